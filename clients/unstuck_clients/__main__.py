@@ -1,0 +1,19 @@
+"""The `unstuck` program."""
+
+import sys
+
+
+def main() -> None:
+    # A hook runs once per tool call, so it skips the cost of importing click.
+    if len(sys.argv) == 3 and sys.argv[1] == "hook" and not sys.argv[2].startswith("-"):
+        from .hooks.bridge import run_hook
+
+        sys.exit(run_hook(sys.argv[2]))
+
+    from .cli import cli
+
+    cli(prog_name="unstuck")
+
+
+if __name__ == "__main__":
+    main()
