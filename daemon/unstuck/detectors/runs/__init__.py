@@ -1,0 +1,112 @@
+"""The rules that read finished runs."""
+
+from collections import deque
+from heapq import nsmallest
+
+from unstuck_protocol import Detection, RunEnd, Settings
+
+from ...wording import Wording
+from ..calls import call_key
+from . import (
+    empty_runs,
+    idle_promises,
+    outcome_cycle,
+    repeated_actions,
+    repeated_blocker,
+    repeated_run_error,
+    waiting_runs,
+)
+from .reply import Reply
+from .run import Run
+from .stance import Stance, stance_of
+
+# The most telling reason comes first, and the notice last.
+_RULES = (
+    repeated_run_error,
+    empty_runs,
+    outcome_cycle,
+    repeated_actions,
+    idle_promises,
+    repeated_blocker,
+    waiting_runs,
+)
+# Of a run with more distinct calls than this, those with the smallest keys stand for all.
+_MAX_ACTIONS = 128
+
+
+class RunWatch:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._runs: deque[Run] = deque(maxlen=settings.window_runs)
+        self._host_streams_text = False
+        self._host_reports_calls = False
+        self.start(0, continued=False)
+
+    def start(self, step: int, continued: bool) -> None:
+        self._step = step
+        self._continued = continued
+        self._reply = Reply()
+        self._reply_is_over = False
+        self._actions: set[int] = set()
+        self._fresh_results = False
+
+    def said(self, block: str) -> None:
+        if self._reply_is_over:
+            if not block.strip():
+                return
+            self._reply = Reply()
+            self._reply_is_over = False
+        self._host_streams_text |= bool(block)
+        self._reply.add(block)
+
+    def acted(self, name: str, args: object, progressed: bool) -> None:
+        self._host_reports_calls = self._reply_is_over = True
+        self._fresh_results |= progressed
+        self._actions.add(call_key(name, args))
+        if len(self._actions) > _MAX_ACTIONS:
+            self._actions.remove(max(self._actions))
+
+    def outcome(self, report: RunEnd) -> Wording:
+        """The report's outcome, else the last visible text of this run."""
+        return self._read_outcome(report)[0]
+
+    def end(self, report: RunEnd, step: int) -> Detection | None:
+        self._runs.append(self._summarize(report))
+        # A host may end another run without telling of its prompt.
+        self.start(step, continued=False)
+        runs = list(self._runs)
+        detection = next(filter(None, (rule.check(runs, self._settings) for rule in _RULES)), None)
+        if detection and detection.evidence == "strong":
+            self.forget()
+        return detection
+
+    def forget(self) -> None:
+        self._runs.clear()
+
+    def _read_outcome(self, report: RunEnd) -> tuple[Wording, Stance]:
+        if report.outcome:
+            return Wording.of(report.outcome), stance_of(report.outcome)
+        return self._reply.read()
+
+    def _summarize(self, report: RunEnd) -> Run:
+        outcome, stance = self._read_outcome(report)
+        listed = {call_key(action.name, action.args) for action in report.actions or ()}
+        actions = frozenset(nsmallest(_MAX_ACTIONS, listed or self._actions))
+        known_actions = frozenset().union(*(run.actions for run in self._runs))
+        error = Wording.of(f"{report.error or ''} {report.status or ''}").key if report.error else 0
+        waiting = bool(actions) and not error and Stance.WAITING in stance
+        waited_before = self._runs[-1].waited if self._runs else 0
+        self._host_reports_calls |= report.actions is not None
+        return Run(
+            step=self._step,
+            continued=self._continued,
+            outcome=outcome,
+            stance=stance,
+            error=error,
+            actions=actions,
+            text_known=report.outcome is not None or self._host_streams_text,
+            calls_known=self._host_reports_calls,
+            fresh_results=self._fresh_results,
+            fresh_actions=not self._actions and not actions <= known_actions,
+            waited=waited_before + 1 if waiting else 0,
+        )

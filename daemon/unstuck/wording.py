@@ -1,0 +1,142 @@
+"""What a text says, as a few hashes, so that two reports can be compared without keeping either."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from hashlib import blake2b
+from heapq import nsmallest
+from zlib import crc32
+
+READ_CHARS = 16_000
+_MAX_WORDS = 64
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_COUNTED = (
+    r"(?:round|attempt|try|retry|iteration|check|poll|turn|cycle|loop|tick|continuation|nudge|reminder)"
+)
+_TIME_UNIT = r"(?:ms|(?:milli)?seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?)"
+_NUMBER = r"\d{1,12}(?:[.,]\d{1,9}){0,3}"
+_DURATION = rf"(?:{_NUMBER} ?{_TIME_UNIT}(?![a-z]) ?){{1,4}}"
+# A time that is counted down is what the agent waits on, so it is matched first and kept.
+_INCIDENTAL = re.compile(
+    rf"""\b(?:(?P<countdown>eta:?\ (?:about\ |~)?{_DURATION.replace(" ", "[ ]")}
+        | {_DURATION.replace(" ", "[ ]")}(?:left|remaining|to\ go))
+    | \d{{4}}[-/]\d\d[-/]\d\d(?:t(?=\d)|\b) | \d\d?/\d\d?/\d{{4}}\b
+    | (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},?\ )?
+        (?:{_MONTH}\ \d\d?(?:st|nd|rd|th)?,?|\d\d?\ {_MONTH})\ \d{{4}}\b
+    | {_COUNTED}\ ?(?:\#|no\.?\ |number\ |:\ )?\d{{1,9}}(?:(?:\ of\ |\ ?/\ ?)\d{{1,9}})?\b(?![%.]\d|%)
+    | \d{{1,9}}(?:st|nd|rd|th)\ (?:{_COUNTED}|time)\b
+    | {_NUMBER}\ (?:rounds|attempts|tries|retries|polls|times)\b
+    | (?:req|request|trace|ray|correlation)(?:[_\ -]?id["':=\ ]{{1,4}}|_)(?=[a-z_-]{{0,40}}\d)[\w-]{{4,64}}
+    | [0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}} | 1\d{{9}}(?:\d{{3}})?\b
+    | {_DURATION.replace(" ", "[ ]")}(?:ago|elapsed)?
+    | \d\d?\ ?[ap]m\b)
+    | (?<![\d.:])(?<![a-su-z])\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?)?(?!\d)
+        (?:\ ?[ap]m\b)?(?:z\b|\ ?(?:utc|gmt)\b|[+-]\d\d:?\d\d)?""",
+    re.VERBOSE,
+)
+# Scripts written without spaces give one word a character. Marks such as a tick can be the whole news.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]|-?\d+(?:[.,]\d+)*%?|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
+    r"|[<>\u2190-\u21ff\u2300-\u23ff\u2580-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
+)
+_SENTENCE_END = re.compile(r"[.;!] |[。;!]")
+_MEASURE = re.compile(
+    rf"(?<![\d.,]){_NUMBER}(?: ?%| percent| ?/ ?\d+| (?:out )?of \d+"
+    r"|(?: [a-z]{1,20}){0,3}? (?:fail|pass|error|warning|left|remain|to go|done|complete))"
+)
+_CONTRACTIONS = (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"))
+_CLITIC = re.compile(r"'(?:s|m|re|ve|d)\b")
+_FILLER = frozenset(
+    """the an is are am be been being it its i my we this that there of at as and so still yet again just
+    currently now right moment far has have do does please ok okay well also after for""".split()
+)
+_NO_TOPIC = frozenset(
+    """a to of in on by or but if with from about you your me us not no can will would shall should could let
+    go going ahead get getting start starting begin proceed proceeding continue continuing work working next
+    then away take look sure alright understood sorry apologies actually really immediately""".split()
+)
+
+
+def fold(text: str) -> str:
+    """`text` without differences of case, composition and apostrophes."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    for short, long in _CONTRACTIONS:
+        text = text.replace(short, long)
+    return _CLITIC.sub("", text).replace("'ll", " will")
+
+
+def drop_incidentals(folded: str) -> str:
+    """`folded` without timestamps, durations, round counters and request ids."""
+    return _INCIDENTAL.sub(lambda match: match["countdown"] or " ", folded)
+
+
+def split_words(folded: str) -> list[str]:
+    return _WORD.findall(folded)
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def _stem(word: str) -> str:
+    return word[:5].removesuffix("s") if word.isalpha() else word
+
+
+def _sample(words: set[str]) -> frozenset[int]:
+    return frozenset(nsmallest(_MAX_WORDS, (crc32(word.encode()) for word in words)))
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    key: int
+    """Equal for texts that say the same. 0 for a text that says nothing."""
+    topic: frozenset[int]
+    """A sample of the words' stems."""
+    numbers: frozenset[int]
+    measures: int
+    """The numbers that tell how far the work is, such as "40%" or "3 failures". 0 if there are none."""
+
+    @classmethod
+    def of(cls, text: str) -> "Wording":
+        # The middle of a huge text is compared to the letter, which is quick and never hides news.
+        half = READ_CHARS // 2
+        middle = text[half:-half]
+        folded = fold(f"{text[:half]}\n{text[-half:]}" if middle else text)
+        plain = drop_incidentals(folded)
+        lines = [sorted(filter(None, map(_gist, _SENTENCE_END.split(line)))) for line in plain.splitlines()]
+        gist = " ".join(sentence for line in lines for sentence in line)
+        words = set(gist.split())
+        numbers = {word for word in words if any(map(str.isdigit, word))}
+        measures = " ".join(_MEASURE.findall(plain))
+        # A text of only filler or only a time has nothing else to be told by.
+        said = gist + middle.strip() or " ".join(split_words(folded))
+        return cls(
+            key=digest(said) if said else 0,
+            topic=_sample({_stem(word) for word in words - numbers - _NO_TOPIC}),
+            numbers=_sample(numbers),
+            measures=digest(measures) if measures else 0,
+        )
+
+    def then(self, other: "Wording") -> "Wording":
+        """The wording of this text followed by another."""
+        return Wording(
+            key=_chain(self.key, other.key),
+            topic=frozenset(nsmallest(_MAX_WORDS, self.topic | other.topic)),
+            numbers=frozenset(nsmallest(_MAX_WORDS, self.numbers | other.numbers)),
+            measures=_chain(self.measures, other.measures),
+        )
+
+
+def _chain(first: int, second: int) -> int:
+    return digest(f"{first} {second}") if first and second else first or second
+
+
+def _gist(sentence: str) -> str:
+    return " ".join(word for word in split_words(sentence) if word not in _FILLER)
+
+
+def clearly_same(a: Wording, b: Wording) -> bool:
+    """Do both say the same, beyond doubt? Silence says nothing, so it is the same as nothing."""
+    return a.key == b.key != 0
