@@ -1,14 +1,87 @@
-"""Sorts providers' errors into those that pass and those that do not."""
+"""Sorts providers' errors into those that pass and those that do not. What is not known, passes."""
+
+import re
 
 from unstuck_protocol import Classification, ErrorClass, Settings
 
-_BY_STATUS: dict[int | None, ErrorClass] = {400: "request", 401: "auth", 402: "billing", 403: "auth"}
+from . import error_signs as signs
+from .error_waits import readable, reset_at, stated_wait
+from .patterns import matches
+
+__all__ = ["classify", "reset_at"]
+
+# A limit that reopens sooner than this is waited out like any other passing error.
+_QUOTA_WAIT_S = 3600
+_BY_STATUS: dict[int | None, ErrorClass] = {
+    400: "request",
+    401: "auth",
+    402: "billing",
+    403: "auth",
+    404: "model",
+    405: "request",
+    407: "auth",
+    410: "model",
+    413: "overflow",
+    415: "request",
+    422: "request",
+    451: "request",
+}
+_ADDRESS = re.compile(r"https?://[^\s\"')\\]+")
+_JOINT = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\\n")
 
 
 def classify(message: str, status: int | None, settings: Settings) -> Classification:
-    error_class = _BY_STATUS.get(status, "transient")
-    return Classification(error_class, error_class == "transient", None)
+    wait = stated_wait(message)
+    error_class = _built_in_class(readable(message), status, wait)
+    if any(matches(pattern, message) for pattern in settings.transient_patterns):
+        error_class = "transient"
+    elif error_class == "transient" and any(matches(p, message) for p in settings.permanent_patterns):
+        error_class = "request"
+    can_wait = error_class in ("transient", "quota")
+    return Classification(error_class, error_class == "transient", wait if wait and can_wait else None)
 
 
-def reset_at(message: str, now: float) -> float | None:
+def _built_in_class(message: str, status: int | None, wait: float | None) -> ErrorClass:
+    """What the words say outranks the status, which gateways rewrite and providers misuse."""
+    text = _JOINT.sub(" ", _ADDRESS.sub(" ", message)).lower()
+    if status is None or status < 400:
+        stated = signs.STATUS.search(text)
+        status = int(stated[1]) if stated else None
+    return _limit_class(message, text, wait) or _fault_class(text, status, wait)
+
+
+def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | None:
+    """Which limit was hit: one that never reopens, one that reopens late, or one that reopens soon."""
+    if signs.NO_ALLOWANCE.search(text):
+        return "billing"
+    if signs.OVERFLOW.search(text):
+        return "overflow"
+    if signs.BILLING.search(text) and not (signs.SHORT_WINDOW.search(text) or wait is not None):
+        return "billing"
+    if wait is not None and wait >= _QUOTA_WAIT_S:
+        return "quota"
+    plan_exceeded = signs.PLAN_EXCEEDED.search(text)
+    # Google states a wait of seconds even when the day's quota is gone.
+    if signs.LONG_WINDOW.search(text) and (plan_exceeded or wait is None):
+        return "quota"
+    if wait is not None or signs.SHORT_WINDOW.search(text):
+        return "transient"
+    if signs.USAGE_WINDOW.search(text):
+        return "quota"
+    if plan_exceeded and not signs.GOOGLE_RATE.search(message):
+        return "billing"
     return None
+
+
+def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
+    if signs.PASSING.search(text) or signs.THROTTLED.search(text):
+        return "transient"
+    if signs.MODEL.search(text):
+        return "model"
+    if signs.AUTH.search(text):
+        return "auth"
+    if status == 429 or signs.RETRYABLE.search(text):
+        return "transient"
+    if signs.REQUEST.search(text):
+        return "request"
+    return _BY_STATUS.get(status, "transient")
