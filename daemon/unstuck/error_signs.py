@@ -10,99 +10,124 @@ import re
 
 def _any(*phrases: str) -> re.Pattern[str]:
     """Any of the phrases, at the start of a word. `…` stands for a few words of the same sentence."""
-    return re.compile(r"\b(?:" + "|".join(phrases).replace("…", r"(?:[^.]|\.(?! )){0,100}?") + ")")
+    either = "|".join(phrases).replace("…", r"(?:[^.]|\.(?! )){0,100}?")
+    return re.compile(rf"(?<![a-z0-9])(?:{either})")
 
 
 _NOT = r"(?:not|n't|no longer)"
-_CREDENTIAL = r"(?:api ?key|access key|(?:access|auth|bearer|refresh|security|session|api) token|credentials?)"
+_KEY = r"(?:(?:api ?|access )key|(?:access|auth|bearer|refresh|security|api) token|credentials?)"
+_CONTEXT = r"context (?:length|window|size|limit)"
 
-# The provider says outright that the trouble is its own and will pass, whatever else it mentions.
+# The trouble is the provider's or the network's and will pass, whatever else the message mentions.
 PASSING = _any(
-    r"overloaded|temporar(?:y|ily) (?!credential|security|access|token|key)|transient|high (?:demand|load|traffic)",
-    r"(?:at|over|insufficient|no|out of) capacity|capacity (?:exceeded|constraint)|server (?:is )?(?:too )?busy",
-    r"loading (?:the )?model(?!:| architecture| hyper| vocab)|model…(?:is|currently|still) loading",
-    r"model…not ready|warming up|under maintenance",
-    r"econn|etimedout|enotfound|eai again|epipe|e(?:net|host)unreach|socket hang up",
-    r"(?:connection|network) (?:was )?(?:reset|refused|closed|lost|aborted)|timed out|deadline exceeded",
+    r"overloaded|transient|temporar(?:y|ily) (?!credential|security|access|token|key)",
+    r"(?:high|heavy) (?:demand|load|traffic)|server (?:is )?(?:too )?busy|under maintenance",
+    r"(?:at|over|insufficient|no|out of) capacity|capacity (?:exceeded|constraint)",
+    r"(?<!error )loading (?:the )?model|model…(?:(?:is|currently|still) loading|not ready)|warming up",
+    r"econn|etimedout|enotfound|eai again|epipe|e(?:net|host)unreach|getaddrinfo|name resolution",
+    r"(?:connection|network) (?:was )?(?:reset|refused|closed|lost|aborted)|socket hang up",
+    r"timed out|deadline exceeded|error sending request|fetch failed|max retries exceeded with url",
+    # A client's JSON is never wrong by itself: the body was cut on its way.
     r"could ?n[o']t parse the json body",
+    # The model wrote something that the provider could not use. The next sample will differ.
+    r"tool use failed|failed to call a function|malformed function call|model produced invalid",
+    # An edge proxy that cannot route answers so; a provider that lacks the model says which.
+    r"404 status code \(no body\)",
 )
 
-NO_ALLOWANCE = _any(r"limit: 0(?![\d.,]\d)\b", r"limit 0, ", r"no free quota")
+NO_ALLOWANCE = _any(r"limit: 0(?![.,]\d)\b|limit 0, |no free quota")
 
 OVERFLOW = _any(
-    r"context (?:length|window|size|limit)…(?:exceed|overflow|too (?:long|small|large)|full|is (?:only )?\d)",
-    r"(?:exceed|over|beyond|(?:longer|larger|greater|more) than|reached|out of room)…"
-    r"context (?:length|window|size|limit)",
-    r"maximum (?:context|prompt|input|sequence|model) (?:token )?(?:length|size)|max model len|context overflow",
+    rf"{_CONTEXT}…(?:exceed|overflow|too (?:long|small|large)|full|is (?:only )?\d)",
+    rf"(?:exceed|over |beyond|(?:longer|larger|greater|more) than|reached|out of room)…{_CONTEXT}",
+    r"max(?:imum)? (?:allowed )?(?:context|prompt|input|sequence|model) (?:token )?(?:len|size|limit)",
     r"(?:prompt|input|request|payload|messages?|conversation|context|entity|body)"
     r" (?:is |was |are )?too (?:long|large|big)",
-    r"(?:input|prompt) (?:tokens?(?: count)?|length)…exceeds? the (?:\w+ )?(?:max|limit)",
+    r"(?:input|prompt|total) (?:tokens?(?: count)?|length)(?: of)?[ (\d,)]{1,16}exceeds? "
+    r"(?:the )?(?:[\w']+ )?(?:max|limit)(?![^.]{0,60} per )",
+    r"(?:input|prompt|message|request) (?:exceeds|more than) (?:the )?max(?:imum)? (?:length|size|tokens)",
     r"range of input length|model token limit|too large for model|too many (?:input|total text)",
-    r"reduce the length of the messages|tokens \+ .?max new tokens|tokens limit reached",
+    r"reduce the length of the messages|tokens \+ .?max new tokens|tokens limit reached|context overflow",
+    r"cannot truncate prompt|input token count…exceeds",
 )
 
 SHORT_WINDOW = _any(
-    r"per (?:min|sec)|[rt]p[ms]\b|(?:requests?|tokens?) ?/ ?(?:min|sec)|concurren|in flight|too (?:fast|quickly)"
+    r"per (?:min|sec)|[rt]p[ms]\b|(?:requests?|tokens?|calls?) ?/ ?(?:min|sec)",
+    r"concurren(?!cy issue)|in flight|too (?:fast|quickly)",
 )
 LONG_WINDOW = _any(
-    r"per (?:day|week|month)|[rt]pd\b|(?:daily|weekly|monthly|hourly|\d+ hour|session)…(?:limit|quota|allowance)",
-    r"per 86400s|(?:limit|quota) for (?:today|the (?:day|week|month))",
+    r"per (?:day|week|month|86400s)|[rt]pd\b|(?:requests?|tokens?|calls?) ?/ ?(?:day|month)",
+    r"(?:daily|weekly|monthly|hourly|\d{1,3} hour) (?:[\w/]+ ){0,3}(?:limit|quota|allowance|allocation)",
+    r"(?:limit|quota) for (?:today|the (?:day|week|month))",
 )
 USAGE_WINDOW = _any(
-    r"usage (?:limit|cap)|(?:hit|reached) your (?:\w+ )?limit|exhausted your (?:capacity|quota)",
-    r"(?:quota|limit) will (?:be )?re(?:set|fresh|new)|(?:reached|limit|usage)…resets\b|out of extra usage",
-    r"premium (?:requests?|model)…(?:quota|allowance|limit)|使用上限",
+    r"(?<!not your )usage (?:limit|cap\b)|(?:hit|reached) your (?!rate)(?:\w+ )?limit|session limit reached",
+    r"exhausted your (?:capacity|quota)|out of extra usage|free usage…exceeded|quota refresh|使用上限",
+    r"(?<!rate )(?:quota|limit) (?:will (?:be )?re(?:set|fresh|new)|reached…resets)",
+    r"(?:subscription|plan|free) quota|premium (?:requests?|model)…(?:quota|allowance|limit)",
 )
 
 BILLING = _any(
-    r"insufficient (?:\w+ )?(?:quota|balance|credit|fund)|(?:balance|credits?)…(?:too low|insufficient|not enough)",
-    r"(?:out of|more|no|not enough|have any|used all available|depleted your…) (?:credits|funds|balance)",
-    r"(?:credits?|balance) (?:\w+ ){0,2}(?:exhausted|depleted)|payment (?:required|failed|is required)",
-    r"budget…exceeded|exceeded…budget|spend(?:ing)? (?:limit|cap)|hard limit|key limit exceeded",
-    rf"billing…(?:{_NOT} (?:active|enabled)|disabled|to be enabled)|enable billing|arrear|overdue|past due|unpaid",
-    r"key with a higher…limit|(?:subscription|trial|plan) (?:has )?(?:expired|ended)|recharge|余额不足|欠费",
-    r"requires? an? (?:active |paid )?(?:subscription|paid plan)|(?:no|valid) payment method",
+    r"insufficient (?:\w+ )?(?:quota|balance|credit|fund)|(?:balance|credits?)…(?:too low|insufficient)",
+    r"(?:out of|more|no|not enough|have any|used all available) (?:credits|funds|balance)",
+    r"(?:credits?|balance) (?:\w+ ){0,2}(?:exhausted|depleted|not enough)|(?:exceeded|depleted) your…credits",
+    r"payment (?:is )?(?:required|failed)|(?:no|valid) payment (?:method|instrument)|recharge|余额不足|欠费",
+    r"(?<!retry )budget…exceeded|exceeded(?! retry)…budget|spend(?:ing)? (?:limit|cap)|hard limit",
+    rf"billing…(?:{_NOT} (?:active|enabled)|disabled|to be enabled)|enable billing|billing error",
+    r"arrear|overdue|past due|unpaid|(?:subscription|trial|plan) (?:has )?(?:expired|ended)",
+    r"key limit exceeded|key with a higher…limit|have no quota|quota exceeded.{0,3}upgrade",
+    r"requires? an? (?:\w+ )?(?:subscription|paid plan)|extra usage is required|usage not included",
 )
-# OpenAI means an empty account by this sentence, and Google a rate limit.
+# OpenAI means an empty account by this sentence; Google and Alibaba mean a rate limit.
 PLAN_EXCEEDED = _any(r"exceeded your current quota")
-GOOGLE_RATE = re.compile(r"resource.exhausted|google\.dev|googleapis|gemini|aliyun|alibabacloud", re.IGNORECASE)
+PLAN_MEANS_RATE = re.compile(r"resource.exhausted|google|gemini|aliyun|alibabacloud", re.IGNORECASE)
 
 THROTTLED = _any(r"rate ?limit|too many requests|throttl|resource (?:has been )?exhausted|slow down")
 
 AUTH = _any(
-    rf"(?:invalid|incorrect|missing|no|expired|bad|wrong|revoked) (?:\w+ ){{0,2}}{_CREDENTIAL}",
-    rf"{_CREDENTIAL}…(?:invalid|incorrect|missing|expired|revoked|disabled|leaked|required|must be set"
-    rf"|{_NOT} (?:valid|found|set|provided|configured))",
+    rf"(?:invalid|incorrect|missing|no|expired|bad|wrong|revoked) (?:\w+ ){{0,2}}{_KEY}",
+    rf"{_KEY}…(?:invalid|incorrect|missing|expired|revoked|disabled|leaked|required|must be set)",
+    rf"{_KEY}…{_NOT} (?:valid|found|set|provided|configured)|(?:did ?n[o']t|must) provide an api key",
     rf"(?:unable to|could ?{_NOT}|failed to) (?:locate|load|find|resolve)…(?:credentials|authentication)",
-    r"unauthori[sz]ed|unauthenticated|authentication (?:error|fail|required)|not (?:authori[sz]ed|logged in)",
-    r"permission (?:denied|error)|access denied|forbidden|invalid grant|expired token|token (?:has |is )?expired",
-    rf"{_NOT} have (?:access|permission)|insufficient (?:permission|scope)|(?:run|use) /login|(?:log|sign) ?in again",
+    r"unauthori[sz]ed|unauthenticated|auth(?:entication)? (?:error|fail|required)|failed to authenticate",
+    r"not (?:authori[sz]ed|logged in|allowed to (?:access|use))|(?:run|use) /login|(?:log|sign) ?in again",
+    r"permission (?:denied|error)|access denied|forbidden|insufficient (?:permission|scope)|re ?authenticat",
+    r"invalid grant|expired token|token (?:has |is |has been )?(?:expired|revoked)|signature…does not match",
+    r"(?:not|\w+n't) have (?:access|permission)|missing environment variable|only authorized for",
     r"(?:account|organi[sz]ation|project)…(?:disabled|deactivated|suspended|banned|must be verified)",
-    rf"(?:country|region|location|territory)…{_NOT} supported|unsupported (?:country|region|location)",
+    rf"(?:country|region|location|territory)…{_NOT} supported|unsupported (?:countr|region|location)",
 )
 
 MODEL = _any(
-    rf"(?:models?|deployment|engine)\b…(?:{_NOT} (?:found|exist)|decommissioned|deprecated|retired|end of its life)",
-    r"(?:unknown|invalid|unsupported|no such|not a valid|unrecognized) model|no (?:endpoints|allowed providers)",
-    rf"model (?:\S+ )?(?:is )?{_NOT} supported|model (?:identifier|id|name) is invalid|not found error…model",
-    rf"{_NOT} support (?:tool|function|chat|image|vision)|requires more system memory|no models? loaded",
-    r"on demand throughput is ?n[o']t supported|not a chat model",
+    rf"(?:models?|deployment|engine)\b…(?:{_NOT} (?:found|exist)|decommissioned|deprecated|retired)",
+    r"(?:unknown|invalid|unsupported|no such|not a valid|unrecognized) model|not found error…model",
+    r"no (?:endpoints|(?:allowed|eligible) provider|models? loaded)|not a chat model|end of its life",
+    rf"model (?:\S+ )?(?:is )?(?:{_NOT} supported|no longer available)|model (?:identifier|id) is invalid",
+    r"(?:not|\w+n't) support (?:tool|function|chat|image|vision)|on demand throughput is ?n[o']t supported",
+    r"requires more system memory|issue with the selected model",
 )
 
+# Weaker than PASSING: a wrapper says these of any error, so a named cause goes first.
 RETRYABLE = _any(
-    r"(?:try|retry)(?: again| your request)? (?:later|shortly|soon|in a)|you can retry|time ?out\b(?! must| should)",
-    r"internal (?:server )?error|server error|service unavailable|bad gateway|upstream connect|connection error",
+    r"(?:try|retry)(?: again| your request)? (?:later|shortly|soon|in a)|you can retry",
+    r"time ?out\b(?! must| should)|connection error|something went wrong|unexpected error",
+    r"(?:internal|server) error|service unavailable|bad gateway",
+    r"upstream (?:connect|(?:request|stream|service) (?:failed|error))",
+    r"(?:model|provider) (?:is )?(?:currently )?unavailable",
 )
 
 REQUEST = _any(
-    r"invalid (?:request|argument|parameter|prompt|schema|value|type|image)|bad request|validation (?:error|exception)",
+    r"invalid (?:request|argument|parameter|prompt|schema|value|type|image|url)|bad request|unprocessable",
     r"(?:unsupported|unknown|unrecognized|missing required) (?:request )?(?:parameter|value|argument|field)",
+    r"validation (?:error|exception)|field required|extra inputs are not permitted|keyword argument",
+    r"(?:parameter|argument)…(?:invalid|not (?:valid|supported))|not supported (?:with|for|by) this model",
     r"content (?:management |filtering |moderation )?(?:policy|filter)|usage polic|prohibited content",
     r"(?:blocked|flagged|filtered)…(?:safety|moderation|policy)|inappropriate content|content exists risk",
-    r"unprocessable|extra inputs are not permitted|roles must alternate|tool use.? ids",
+    r"roles must alternate|tool use.? ids|must be followed by tool|image…exceeds?",
 )
 
+# A number is a status only where statuses stand: first, in brackets, or after a word such as "code".
 STATUS = re.compile(
-    r"""(?:^|\b(?:status(?: ?code)?|code|http(?:/[\d.]{1,3})?|error|exception|status was|responded with|returned)"""
-    r"""[\\"':=( ]{1,5}|[\[(](?=\d{3}[ \])]))([45]\d\d)(?![\d.,:/]\d|\w| tokens| ms)"""
+    r"(?:^|\b(?:status(?: was)?|code(?: was)?|http(?:/[\d.]{1,3})?|error|exception|responded with|returned"
+    r"""|failed)[\\"':=( ]{1,5}|[\[(](?=\d{3}[ \])]))([45]\d\d)(?![.,:/]\d|\w| tokens| ms| bytes)"""
 )

@@ -20,7 +20,7 @@ _WAIT = re.compile(
 )
 _CLOCK_WAIT = re.compile(r"(?:again|retry|resets?) in (\d{1,3}):(\d\d):(\d\d)")
 _BARE_WAIT = re.compile(
-    r"(?:retry[ _-]?(?:after|delay)|resets?[_-](?:in|after))(?:[ _-]?(ms|seconds|secs?|s))?"
+    r"(?:retry[ _-]?(?:after|delay)|resets?(?:[_-](?:in|after)|(?=_sec)))(?:[ _-]?(ms|seconds|secs?|s))?"
     r"""[\\"':= ]{1,6}(?:\{ ?seconds: )?(\d{1,7}(?:\.\d{1,12})?)(?![\d:/-]|\.\d| ?[ap]m)"""
 )
 
@@ -32,7 +32,8 @@ _UNIX_RESET = re.compile(
 _RESET_CUE = re.compile(r"reset|regain|again|retry|until|renew|refresh|available|resume", re.IGNORECASE)
 _MOMENT = re.compile(
     r"\b(?:(?:(?P<iso>\d{4}-\d\d-\d\d)"
-    rf"|(?P<date>{_MONTH}[a-z]{{0,6}}\.? \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH}[a-z]{{0,6}})(?:,? (?P<year>\d{{4}}))?"
+    rf"|(?P<date>{_MONTH}[a-z]{{0,6}}\.? \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH}[a-z]{{0,6}})"
+    r"(?:,? (?P<year>\d{4}))?"
     r"|(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}|(?P<tomorrow>tomorrow))(?:t|,? (?:at )?))?"
     r"(?:(?P<hour>\d\d?)(?=:| ?[ap]m)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?)?|midnight)"
     r" ?(?P<half>[ap]m)? ?\(?(?:(?P<name>[a-z]{3,12}(?:/[\w+-]{1,30}){1,2})"

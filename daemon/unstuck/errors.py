@@ -26,13 +26,16 @@ _BY_STATUS: dict[int | None, ErrorClass] = {
     422: "request",
     451: "request",
 }
+# These say "not now" whatever the body says.
+_UNAVAILABLE = (408, 503, 504, 529)
+_OWN_RETRY = re.compile("retrying", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://[^\s\"')\\]+")
 _JOINT = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\\n")
 
 
 def classify(message: str, status: int | None, settings: Settings) -> Classification:
     wait = stated_wait(message)
-    error_class = _built_in_class(readable(message), status, wait)
+    error_class = _built_in_class(readable(message), status)
     if any(matches(pattern, message) for pattern in settings.transient_patterns):
         error_class = "transient"
     elif error_class == "transient" and any(matches(p, message) for p in settings.permanent_patterns):
@@ -41,9 +44,11 @@ def classify(message: str, status: int | None, settings: Settings) -> Classifica
     return Classification(error_class, error_class == "transient", wait if wait and can_wait else None)
 
 
-def _built_in_class(message: str, status: int | None, wait: float | None) -> ErrorClass:
+def _built_in_class(message: str, status: int | None) -> ErrorClass:
     """What the words say outranks the status, which gateways rewrite and providers misuse."""
     text = _JOINT.sub(" ", _ADDRESS.sub(" ", message)).lower()
+    # A client announces its own retry whatever the error was, so only the provider's wait is evidence.
+    wait = stated_wait(_OWN_RETRY.sub("", message))
     if status is None or status < 400:
         stated = signs.STATUS.search(text)
         status = int(stated[1]) if stated else None
@@ -56,32 +61,34 @@ def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | No
         return "billing"
     if signs.OVERFLOW.search(text):
         return "overflow"
-    if signs.BILLING.search(text) and not (signs.SHORT_WINDOW.search(text) or wait is not None):
+    short_window = signs.SHORT_WINDOW.search(text)
+    if signs.BILLING.search(text) and not short_window and wait is None:
         return "billing"
     if wait is not None and wait >= _QUOTA_WAIT_S:
         return "quota"
     plan_exceeded = signs.PLAN_EXCEEDED.search(text)
+    reopens_soon = short_window or wait is not None
     # Google states a wait of seconds even when the day's quota is gone.
-    if signs.LONG_WINDOW.search(text) and (plan_exceeded or wait is None):
+    if signs.LONG_WINDOW.search(text) and (plan_exceeded or not reopens_soon):
         return "quota"
-    if wait is not None or signs.SHORT_WINDOW.search(text):
-        return "transient"
+    if reopens_soon:
+        return None
     if signs.USAGE_WINDOW.search(text):
         return "quota"
-    if plan_exceeded and not signs.GOOGLE_RATE.search(message):
-        return "billing"
-    return None
+    return "billing" if plan_exceeded and not signs.PLAN_MEANS_RATE.search(message) else None
 
 
 def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
-    if signs.PASSING.search(text) or signs.THROTTLED.search(text):
+    if status in _UNAVAILABLE or signs.PASSING.search(text):
+        return "transient"
+    if status != 401 and (signs.THROTTLED.search(text) or signs.SHORT_WINDOW.search(text)):
         return "transient"
     if signs.MODEL.search(text):
         return "model"
     if signs.AUTH.search(text):
         return "auth"
-    if status == 429 or signs.RETRYABLE.search(text):
+    if status in (429, 502) or wait is not None or signs.RETRYABLE.search(text):
         return "transient"
-    if signs.REQUEST.search(text):
-        return "request"
-    return _BY_STATUS.get(status, "transient")
+    by_status = _BY_STATUS.get(status, "transient")
+    # Some providers call every refusal an invalid request, so a telling status goes first.
+    return "request" if by_status == "transient" and signs.REQUEST.search(text) else by_status

@@ -7,34 +7,37 @@ from hashlib import blake2b
 from heapq import nsmallest
 from zlib import crc32
 
-READ_CHARS = 16_000
+_END_CHARS = 8000
 _MAX_WORDS = 64
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_COUNTED = (
-    r"(?:round|attempt|try|retry|iteration|check|poll|turn|cycle|loop|tick|continuation|nudge|reminder)"
-)
 _TIME_UNIT = r"(?:ms|(?:milli)?seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?)"
 _NUMBER = r"\d{1,12}(?:[.,]\d{1,9}){0,3}"
 _DURATION = rf"(?:{_NUMBER} ?{_TIME_UNIT}(?![a-z]) ?){{1,4}}"
-# A time that is counted down is what the agent waits on, so it is matched first and kept.
-_INCIDENTAL = re.compile(
-    rf"""\b(?:(?P<countdown>eta:?\ (?:about\ |~)?{_DURATION.replace(" ", "[ ]")}
-        | {_DURATION.replace(" ", "[ ]")}(?:left|remaining|to\ go))
-    | \d{{4}}[-/]\d\d[-/]\d\d(?:t(?=\d)|\b) | \d\d?/\d\d?/\d{{4}}\b
-    | (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},?\ )?
-        (?:{_MONTH}\ \d\d?(?:st|nd|rd|th)?,?|\d\d?\ {_MONTH})\ \d{{4}}\b
-    | {_COUNTED}\ ?(?:\#|no\.?\ |number\ |:\ )?\d{{1,9}}(?:(?:\ of\ |\ ?/\ ?)\d{{1,9}})?\b(?![%.]\d|%)
-    | \d{{1,9}}(?:st|nd|rd|th)\ (?:{_COUNTED}|time)\b
-    | {_NUMBER}\ (?:rounds|attempts|tries|retries|polls|times)\b
-    | (?:req|request|trace|ray|correlation)(?:[_\ -]?id["':=\ ]{{1,4}}|_)(?=[a-z_-]{{0,40}}\d)[\w-]{{4,64}}
-    | [0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}} | 1\d{{9}}(?:\d{{3}})?\b
-    | {_DURATION.replace(" ", "[ ]")}(?:ago|elapsed)?
-    | \d\d?\ ?[ap]m\b)
-    | (?<![\d.:])(?<![a-su-z])\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?)?(?!\d)
-        (?:\ ?[ap]m\b)?(?:z\b|\ ?(?:utc|gmt)\b|[+-]\d\d:?\d\d)?""",
-    re.VERBOSE,
+_COUNT = r" ?(?:#|no\.? |number |: |=)?\d{1,9}(?:(?: of | ?/ ?)\d{1,9})?\b(?!%|[.:]\d)"
+_ROUND = r"(?:round|attempt|iteration|cycle|tick|continuation|nudge|reminder)"
+# These are verbs too: "try 4 threads" counts threads.
+_ROUND_OR_VERB = r"(?:try|retry|check|poll|turn|loop|continue)"
+ROUND_COUNTER = re.compile(
+    rf"\b(?:{_ROUND}{_COUNT}|{_ROUND_OR_VERB}{_COUNT}(?! (?!at\b)[a-z])"
+    rf"|\d{{1,9}}(?:st|nd|rd|th) (?:{_ROUND}|{_ROUND_OR_VERB}|time)\b)"
 )
+_INCIDENTALS = (
+    # A time that is counted down is what the agent waits on, so it is matched first and kept.
+    rf"(?P<countdown>eta:? (?:about |~)?{_DURATION}|{_DURATION}(?:left|remaining|to go))",
+    r"\d{4}[-/]\d\d[-/]\d\d(?:t(?=\d)|\b)|\d\d?/\d\d?/\d{4}\b",
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+    rf"(?:{_MONTH} \d\d?[a-z]{{0,2}},?|\d\d? {_MONTH}) \d{{4}}\b",
+    ROUND_COUNTER.pattern,
+    rf"{_NUMBER} (?:rounds|attempts|tries|retries|polls|times)\b",
+    r"""(?:req|request|trace|ray|correlation)(?:[_ -]?id["':= ]{1,4}|_)(?=[a-z_-]{0,40}\d)[\w:-]{4,64}""",
+    rf"{_DURATION}(?:ago|elapsed)?|\d\d? ?[ap]m\b",
+)
+_CLOCK = (
+    r"(?<![\d.:a-su-z])\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?!\d)"
+    r"(?: ?[ap]m\b)?(?:z\b| ?(?:utc|gmt)\b|[+-]\d\d:?\d\d)?"
+)
+_INCIDENTAL = re.compile(rf"\b(?:{'|'.join(_INCIDENTALS)})|{_CLOCK}")
 # Scripts written without spaces give one word a character. Marks such as a tick can be the whole news.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(
@@ -48,15 +51,27 @@ _MEASURE = re.compile(
 )
 _CONTRACTIONS = (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"))
 _CLITIC = re.compile(r"'(?:s|m|re|ve|d)\b")
-_FILLER = frozenset(
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FILLER = vocabulary(
     """the an is are am be been being it its i my we this that there of at as and so still yet again just
-    currently now right moment far has have do does please ok okay well also after for""".split()
+    currently now right moment far has have do does please ok okay well also after for"""
 )
-_NO_TOPIC = frozenset(
+_NO_TOPIC = vocabulary(
     """a to of in on by or but if with from about you your me us not no can will would shall should could let
     go going ahead get getting start starting begin proceed proceeding continue continuing work working next
-    then away take look sure alright understood sorry apologies actually really immediately""".split()
+    then away take look sure alright understood sorry apologies actually really immediately"""
 )
+
+
+def split_ends(text: str) -> tuple[str, str]:
+    """The ends of a huge text, to be read, and its middle, to be compared to the letter."""
+    middle = text[_END_CHARS:-_END_CHARS]
+    return (f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}" if middle else text), middle
 
 
 def fold(text: str) -> str:
@@ -100,10 +115,8 @@ class Wording:
 
     @classmethod
     def of(cls, text: str) -> "Wording":
-        # The middle of a huge text is compared to the letter, which is quick and never hides news.
-        half = READ_CHARS // 2
-        middle = text[half:-half]
-        folded = fold(f"{text[:half]}\n{text[-half:]}" if middle else text)
+        ends, middle = split_ends(text)
+        folded = fold(ends)
         plain = drop_incidentals(folded)
         lines = [sorted(filter(None, map(_gist, _SENTENCE_END.split(line)))) for line in plain.splitlines()]
         gist = " ".join(sentence for line in lines for sentence in line)

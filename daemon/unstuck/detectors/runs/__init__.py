@@ -72,8 +72,7 @@ class RunWatch:
 
     def end(self, report: RunEnd, step: int) -> Detection | None:
         self._runs.append(self._summarize(report))
-        # A host may end another run without telling of its prompt.
-        self.start(step, continued=False)
+        self._reply = Reply()
         runs = list(self._runs)
         detection = next(filter(None, (rule.check(runs, self._settings) for rule in _RULES)), None)
         if detection and detection.evidence == "strong":
