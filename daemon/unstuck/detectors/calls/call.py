@@ -1,0 +1,108 @@
+"""One tool call as the rules see it: hashes, counts and flags, and no text but the tool's name."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Role(Enum):
+    READ = auto()  # a file, or a page of something
+    SEARCH = auto()
+    LOOK = auto()  # any other call that changes nothing
+    WRITE = auto()
+    DELEGATE = auto()
+    MOVE = auto()  # scrolls, clicks or steps: the same call lands somewhere else each time
+    IDLE = auto()
+    OTHER = auto()
+
+
+class Intent(NamedTuple):
+    """What a call is for. It holds text, so it is never kept."""
+
+    role: Role
+    place: str = ""
+    pattern: str = ""
+    pauses: bool = False
+    polls: bool = False
+
+
+class Pattern(NamedTuple):
+    """A search pattern: its letter triples tell the topic, and a shorter `reach` matches more."""
+
+    key: int
+    triples: frozenset[int]
+    reach: int
+
+
+class Request(NamedTuple):
+    """A tool's name and arguments."""
+
+    tool: str
+    role: Role
+    key: int  # leaves out what the model says about the call
+    place: int
+    pattern: Pattern | None
+    shell: bool
+    pauses: bool
+    polls: bool
+
+
+class Reply(NamedTuple):
+    """A tool's result."""
+
+    exact: int
+    gist: int  # leaves out timings, ids and counters
+    form: int  # leaves out all numbers, and the words that a failure quotes from the arguments
+    numbers: tuple[int, ...]  # the first few of a fruitless reply, modulo `NUMBER_MODULUS`
+    failed: bool
+    empty: bool  # it is blank, or says that there is nothing
+    missing: bool  # it says that the thing asked for is not there
+    receipt: bool  # it only confirms the call
+    alive: bool
+    ended: bool
+
+    @property
+    def fruitless(self) -> bool:
+        return self.failed or self.empty
+
+
+NUMBER_MODULUS = 1000
+KEPT_LINES = 32
+
+
+class Change(Enum):
+    """How a call's arguments relate to those of the calls just before."""
+
+    NONE = auto()  # this very call was made before
+    TWEAK = auto()  # a recent call with words added, dropped or reworded
+    TARGET = auto()  # a recent call aimed at something new, as in a batch
+    FRESH = auto()
+
+
+@dataclass(slots=True)
+class Call:
+    request: Request
+    reply: Reply
+    step: int
+    turn: int
+    decision: float  # 1 if the model saw the last result first, 0 if it did not, a half if unknown
+    change: Change
+    new_result: bool
+    progressed: bool = False
+    waiting: bool = False
+    patience: int = 1  # how many times the usual evidence a repeat of this call needs
+    lines: tuple[int, ...] = ()
+    worn: bool = False  # a read of lines that were each read twice before
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        return self.request.key, self.reply.gist
+
+    def overlap(self, other: "Call") -> float:
+        """The share of the longer result's lines that both have."""
+        if not self.lines or not other.lines:
+            return float(self.identity == other.identity)
+        # Each keeps only its lowest checksums, so they can be compared only as far as both reach.
+        cut = min((it.lines[-1] for it in (self, other) if len(it.lines) == KEPT_LINES), default=1 << 32)
+        mine, theirs = ({line for line in it.lines if line <= cut} for it in (self, other))
+        return len(mine & theirs) / max(len(mine), len(theirs))

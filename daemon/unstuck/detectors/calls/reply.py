@@ -1,0 +1,135 @@
+"""Reads a tool's result: did it fail, is it empty, does it speak of something still running?
+
+Many transcripts carry no error flag, so the words at a result's two ends have to tell.
+"""
+
+import re
+from zlib import crc32
+
+from .call import NUMBER_MODULUS, Reply, Request, Role
+from .noise import without_noise, without_positions
+from .seen import checksums, to_bytes
+
+# Of a longer result only the two ends are read; the middle counts by its checksum alone.
+_END_CHARS = 12_000
+_EDGE_BYTES = 200
+_SHORT_BYTES = 120
+_MAX_NUMBERS = 16
+_MAX_LINES = 1000
+
+
+def _any_word(words: str) -> re.Pattern[bytes]:
+    """Matches whole words, and not a part of a path or an identifier."""
+    return re.compile(rf"(?<![\w/.-])(?:{words})(?![\w/-]|\.\w)".encode(), re.X | re.M)
+
+
+_EXIT = re.compile(rb"(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,3}?(-?\d+)")
+_WRAPPING = re.compile(
+    rb"""<returncode>-?\d+|</?[a-z_]+>|\(empty\)|\(none\)
+      |^(?:process\ )?exit(?:ed\ with)?\ code:?\ -?\d+$|^(?:wall\ time|chunk\ id|command|directory):.*
+      |^(?:output|stdout|stderr):|^error:\ \(none\)""",
+    re.X | re.M,
+)
+_ALL_WELL = re.compile(
+    rb"""\b(?:0|no|zero|without|not)\ (?:\w+\ )?(?:errors?|fail\w*|running|pending|queued)
+      |\b(?:\w*errors?|fail\w*|running|pending|queued)["']?[:=]\ ?(?:0|null|none|false|\[\]|"")""",
+    re.X,
+)
+_MISSING_WORDS = r"not\ found|no\ such|does(?:\ not|n't)\ exist|404|enoent"
+_MISSING = _any_word(_MISSING_WORDS)
+_FAILURE = _any_word(
+    rf"""[a-z]*errors?|[a-z]*exception|err|fail(?:ed|ing|ures?|s)?|fatal|panic|traceback|denied|refused|rejected
+      |forbidden|unauthori[sz]ed|unavailable|invalid|unknown|unrecogni[sz]ed|unsupported|cannot|can't|unable\ to
+      |could(?:\ not|n't)|timed\ out|not\ (?:allowed|permitted)|missing|expired|exceeded|too\ many\ requests
+      |{_MISSING_WORDS}"""
+)
+_NOTHING = _any_word(
+    r"""no\ (?:\w+\ )?(?:match\w*|results?|files?|findings?|hits|output|changes?|rows|items|messages|content|luck)
+      |no\ [\w ]{1,30}\ found|nothing|none\ found|(?:found\ )?0\ (?:match\w*|results?|hits|rows)|empty|unchanged
+      |did(?:\ not|n't)\ find|(?:results|items|matches|hits)"?:\ ?\[\]"""
+)
+_ALIVE = _any_word(
+    r"""(?:is|are|still|currently|process|job|task)\ (?:running|building|processing|working|starting|alive|active)
+      |(?:running|building|processing|starting|waiting|deploying|provisioning|initiali[sz]ing|creating)
+        (?=[ ]*(?:$|[^\w ?])|[ ]{2}|\ (?:for|since|on)\b|\ \d+\ {2}|\ \d+[smh]\b)
+      |pending|queued|in[ _-]?progress|containercreating|not\ (?:yet|(?:ready|finished|done|complete\w*))
+      |still\ [a-z]+(?<!fail)(?<!miss)ing|(?:running|alive)"?:\ ?true|(?:done|finished|ready)"?:\ ?false"""
+)
+_UNDER_WAY = re.compile(rb"(?<![\d.])\d\d?(?:\.\d+)? ?%(?!\])|no new output|ing\b[^\n]{0,60}\.\.\.\Z")
+_ENDED = _any_word(
+    r"""exited|terminated|killed|defunct|crashed|no\ longer\ running|not\ running|exit[ _]code\W{1,3}\d+
+      |(?:job|process|task|command|build|session|shell|run|agent|status|state|already|has)
+        [^\n]{0,24}?(?<!not\ )(?<!%\ )\b(?:finished|completed?|done|ended|stopped|succeeded|success|cancell?ed|dead)"""
+)
+_CONFIRMS = _any_word(r"ok|okay|done|true|success\w*|[a-z]{2,}ed|sent|written|set|screenshot|image")
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_NUMBER = re.compile(rb"\d{1,18}")
+
+
+def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -> tuple[Reply, list[int]]:
+    """The reply and, for a read or a search, the checksums of its lines. `asked` is the arguments' words."""
+    text = to_bytes(_ends(result)).lower()
+    edges = text if len(text) <= 2 * _EDGE_BYTES else text[:_EDGE_BYTES] + b"\n" + text[-_EDGE_BYTES:]
+    body = _WRAPPING.sub(b"", edges).strip()
+    short = len(body) <= _SHORT_BYTES
+    quotes = request.role in (Role.READ, Role.SEARCH, Role.WRITE)  # its result may hold any file's words
+    status = _ALL_WELL.sub(b"", body if short or not quotes else _headline(body))
+    empty = not body.strip(b"[]{}()\"' \n") or (short and _NOTHING.search(body) is not None)
+    failed = error or _failed(edges, status, quotes, request.role is Role.SEARCH and empty)
+    ended = _ENDED.search(body if request.shell else edges) is not None
+    content = request.role in (Role.READ, Role.SEARCH) and not failed and not empty
+    if content:
+        quiet = text if short and b"\n" not in body else without_positions(text)
+    else:
+        quiet = without_noise(text, failed or empty)
+    brief = (failed or empty) and len(quiet) <= 4 * _EDGE_BYTES
+    reply = Reply(
+        exact=hash(text),
+        gist=crc32(quiet),
+        form=_form(quiet, asked) if brief else 0,
+        numbers=tuple(int(n) % NUMBER_MODULUS for n in _NUMBER.findall(quiet)[:_MAX_NUMBERS])
+        if brief
+        else (),
+        failed=failed,
+        empty=empty,
+        missing=failed and _MISSING.search(status) is not None,
+        receipt=not failed and (not body or (short and not empty and _CONFIRMS.search(body) is not None)),
+        alive=bool(_ALIVE.search(status) or (not ended and not failed and _UNDER_WAY.search(status))),
+        ended=ended,
+    )
+    return reply, _lines(quiet) if content else []
+
+
+def _ends(result: str) -> str:
+    if len(result) <= 2 * _END_CHARS:
+        return result
+    middle = crc32(to_bytes(result[_END_CHARS:-_END_CHARS]))
+    return f"{result[:_END_CHARS]}\nx{middle}x\n{result[-_END_CHARS:]}"
+
+
+def _headline(body: bytes) -> bytes:
+    """The first line, if it is a message and not the start of a listing."""
+    line = body.partition(b"\n")[0]
+    return line if _FAILURE.match(line) or line == body else b""
+
+
+def _failed(edges: bytes, status: bytes, quotes: bool, found_nothing: bool) -> bool:
+    if found_nothing:  # grep exits with 1
+        return False
+    if code := _EXIT.search(edges):
+        return code[1] != b"0"
+    if quotes and status[:1].isdigit():  # a numbered line of a file
+        return False
+    return _FAILURE.search(status) is not None and b"successfully" not in status
+
+
+def _form(quiet: bytes, asked: list[bytes]) -> int:
+    quoted = set(asked)
+    return hash(tuple(word for word in _WORD.findall(quiet) if word not in quoted and not word.isdigit()))
+
+
+def _lines(text: bytes) -> list[int]:
+    """A JSON listing often comes on one line, so each of its records counts as a line."""
+    lines = text.replace(b"\\n", b"\n").replace(b"},", b"\n").split(b"\n")
+    rest = b"".join(lines[_MAX_LINES:])
+    return checksums(filter(None, map(bytes.strip, [*lines[:_MAX_LINES], rest])))

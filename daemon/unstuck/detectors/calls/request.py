@@ -1,0 +1,169 @@
+"""Reads a tool's name and arguments. Hosts name both differently, so names are only hints to a role."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from zlib import crc32
+
+from .call import Intent, Pattern, Request, Role
+from .seen import to_bytes
+from .shell import read_command
+
+_MAX_LEAVES = 200
+_SCANNED_CHARS = 1500
+_NAME_CHARS = 40
+
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NOT_IN_NAME = re.compile(r"[^\w.:/-]+")
+_WORD = re.compile(r"\w+")
+_PAGE_IN_TEXT = re.compile(r"\b(?:page|offset|cursor|skip|after|page_?token)[= ][\w=-]+", re.I)
+
+_COMMAND_KEYS = ("command", "cmd", "script", "code", "sql")
+_VERB_KEYS = ("command", "action", "operation", "method")
+_PLACE_KEYS = frozenset("path paths file files filename dir directory folder url uri glob include".split())
+_PATTERN_KEYS = ("pattern", "regex", "query", "q", "search_term", "term", "keyword")
+_PAGE_KEYS = frozenset("offset limit page cursor skip after start end range line lines".split())
+_CONTENT_KEYS = frozenset("old new content contents patch diff edits replacement".split())
+_BRIEF_KEYS = frozenset("prompt brief instructions".split())
+_REMARK_KEYS = frozenset("explanation justification reason rationale purpose intent".split())
+_LABEL_KEYS = frozenset("description title summary comment thought timeout timeout_ms".split())
+
+_PAUSE_VERBS = frozenset("sleep wait await pause".split())
+_POLL_VERBS = frozenset("poll watch monitor output stdin logs".split())
+_ROLE_VERBS = {
+    Role.IDLE: "noop idle echo",
+    Role.WRITE: "write edit replace patch create insert append update delete remove rename save set add send",
+    Role.MOVE: "scroll swipe click press key tap next step advance move screenshot computer",
+    Role.SEARCH: "grep search find glob rg ripgrep",
+    Role.READ: "read view cat open",
+    Role.DELEGATE: "agent subagent delegate spawn handoff",
+    Role.LOOK: "list ls get fetch query show lookup",
+}
+_ROLES = [(role, frozenset(verbs.split())) for role, verbs in _ROLE_VERBS.items()]
+
+Fields = dict[str, object]
+
+
+def call_key(name: str, args: object) -> int:
+    """A hash of a call, the same in every process. The order of an object's keys does not matter."""
+    try:
+        text = json.dumps(args, sort_keys=True, default=repr)
+    except (TypeError, ValueError, RecursionError):  # too deep, or no JSON at all
+        text = "\0".join(_leaves(args))
+    return crc32(to_bytes(text), crc32(to_bytes(name)))
+
+
+def read_request(name: str, args: object) -> tuple[Request, list[bytes]]:
+    """The request, and the words of its arguments."""
+    fields = _fields(args)
+    verbs = _parts(name.rpartition("__")[2])
+    command = _command(fields, verbs)
+    if command is None:
+        intent = _read_fields(verbs, fields)
+    else:
+        intent = read_command(command)
+        if intent.role is Role.OTHER and _PAGE_IN_TEXT.search(command, 0, _SCANNED_CHARS):
+            intent = intent._replace(role=Role.READ, place=_PAGE_IN_TEXT.sub("", command[:_SCANNED_CHARS]))
+    labelled = command is not None or intent.role in (Role.DELEGATE, Role.IDLE)
+    remarks = _REMARK_KEYS | _LABEL_KEYS if labelled else _REMARK_KEYS
+    fields = {key: value for key, value in fields.items() if key not in remarks}
+    request = Request(
+        tool=_NOT_IN_NAME.sub("_", name[:_NAME_CHARS]) or "a tool",
+        role=intent.role,
+        key=call_key(name, fields),
+        place=crc32(to_bytes(intent.place)),
+        pattern=_pattern(intent.pattern) if intent.role is Role.SEARCH else None,
+        shell=command is not None,
+        pauses=intent.pauses,
+        polls=intent.polls,
+    )
+    return request, words_of(_text(fields))
+
+
+def words_of(text: str) -> list[bytes]:
+    return to_bytes(" ".join(_WORD.findall(text[:_SCANNED_CHARS].lower()))).split()
+
+
+def _fields(args: object) -> Fields:
+    if isinstance(args, str) and args.startswith("{"):  # as OpenAI's API hands them over
+        try:
+            args = json.loads(args)
+        except (ValueError, RecursionError):
+            return {"input": args}
+    if not isinstance(args, dict) or len(args) > _MAX_LEAVES:
+        return {"input": args}
+    return {str(key): value for key, value in args.items()}
+
+
+def _leaves(value: object) -> Iterator[str]:
+    stack = [value]
+    for _ in range(_MAX_LEAVES * 50):
+        if not stack:
+            return
+        item = stack.pop()
+        if isinstance(item, dict | list | tuple):
+            children = item.values() if isinstance(item, dict) else item
+            stack += reversed(list(islice(children, _MAX_LEAVES)))
+        elif item is not None:
+            yield str(item)
+
+
+def _text(value: object) -> str:
+    return " ".join(leaf[:_SCANNED_CHARS] for leaf in islice(_leaves(value), _MAX_LEAVES))
+
+
+def _parts(name: str) -> set[str]:
+    return {part.lower() for part in _NAME_PART.findall(name[:100])}
+
+
+def _command(fields: Fields, verbs: set[str]) -> str | None:
+    """The command line or code that the call runs, if it runs any."""
+    runs = verbs & {"bash", "sh", "shell", "exec", "terminal", "sql"}
+    for key in (*_COMMAND_KEYS, "input", "query") if runs else _COMMAND_KEYS[:2]:
+        value = fields.get(key)
+        if isinstance(value, list) and value:
+            return _text(value[2:] if value[1:2] in (["-c"], ["-lc"]) else value)
+        if isinstance(value, str) and (runs or "path" not in fields):
+            return value
+    code = fields.get("code")
+    return code if isinstance(code, str) and verbs & {"python", "ipython", "run", "execute", "eval"} else None
+
+
+def _read_fields(verbs: set[str], fields: Fields) -> Intent:
+    keys = {key: _parts(key) for key in fields}
+    hints = {part for parts in keys.values() for part in parts}
+    actions = _parts(" ".join(_text(fields[key]) for key in _VERB_KEYS if key in fields))
+    role = _role(actions) or _role(verbs) or Role.OTHER
+    pattern = next((_text(fields[key]) for key in _PATTERN_KEYS if key in fields), "")
+    unpaged = [key for key in fields if not keys[key] & _PAGE_KEYS and key not in _REMARK_KEYS]
+    place = _text([fields[key] for key in unpaged if keys[key] & _PLACE_KEYS or key == "input"])
+    paged = bool(hints & {"page", "cursor", "offset"} or _PAGE_IN_TEXT.search(place))
+    if role is Role.OTHER and hints & _CONTENT_KEYS:
+        role = Role.WRITE
+    elif role is Role.OTHER and (hints & _BRIEF_KEYS or "task" in fields):
+        role = Role.DELEGATE
+    elif role is Role.SEARCH and pattern and not hints & {"page", "cursor"}:
+        place = _text([fields[key] for key in unpaged if key not in _PATTERN_KEYS and _names(fields[key])])
+    elif role is Role.READ or (paged and role in (Role.LOOK, Role.SEARCH, Role.OTHER)):
+        role, place = Role.READ, _PAGE_IN_TEXT.sub("", place or _text([fields[key] for key in unpaged]))
+    elif role is Role.SEARCH:
+        role = Role.LOOK
+    verbs |= actions
+    polls = bool(verbs & _POLL_VERBS or hints & {"wait", "block", "yield"})
+    return Intent(role, place, pattern, pauses=bool(verbs & _PAUSE_VERBS), polls=polls)
+
+
+def _names(value: object) -> bool:
+    """Could this value name a place, unlike a flag or a count?"""
+    return not isinstance(value, int | float)
+
+
+def _role(verbs: set[str]) -> Role | None:
+    return next((role for role, known in _ROLES if verbs & known), None)
+
+
+def _pattern(pattern: str) -> Pattern:
+    branches = [b"".join(words_of(branch)).replace(b"_", b"") for branch in pattern[:100].split("|")]
+    triples = {crc32(branch[i : i + 3]) for branch in branches for i in range(len(branch) - 2)}
+    return Pattern(hash(pattern), frozenset(triples), min(map(len, branches)))

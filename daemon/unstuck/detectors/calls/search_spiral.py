@@ -1,0 +1,58 @@
+"""One pattern tried in place after place, or ever looser patterns on one topic, finding nothing new."""
+
+from unstuck_protocol import Detection
+
+from .call import Call, Pattern
+from .rule import Rule
+from .trail import Trail
+
+_ONE_TOPIC = 0.6
+_KEPT_SEARCHES = 20
+
+
+class SearchSpiral(Rule):
+    kind = "search_spiral"
+    evidence = "weak"
+
+    def clear(self) -> None:
+        self._searches: list[tuple[Pattern, Call]] = []
+
+    def see(self, call: Call, trail: Trail) -> Detection | None:
+        pattern = call.request.pattern
+        literal = self.settings.literal_rules
+        if call.progressed and not call.reply.failed and (pattern or not literal):
+            self.clear()
+            return None
+        if (
+            pattern is None
+            or (call.reply.failed and not call.reply.missing)
+            or not (call.decision or literal)
+        ):
+            return None
+        oldest = call.turn - self.settings.window_turns
+        earlier = [it for it in self._searches[-_KEPT_SEARCHES:] if it[1].turn > oldest]
+        self._searches = [*earlier, (pattern, call)]
+        needed = self.needed(self.settings.search_tries, least=3)
+        tool = call.request.tool
+
+        same = [search for other, search in self._searches if other.key == pattern.key]
+        places = len({search.request.place for search in same})
+        if places >= needed:
+            reason = f"One pattern was searched for in {places} places with {tool}, finding nothing new."
+            return self.found(reason, same[0].step)
+        chain = [(pattern, call)]
+        for search in reversed(earlier):
+            if _loosens(search[0], chain[-1][0]):
+                chain.append(search)
+        if len(chain) >= needed:
+            reason = f"{len(chain)} ever looser {tool} searches on one topic found nothing new."
+            return self.found(reason, chain[-1][1].step)
+        return None
+
+
+def _loosens(before: Pattern, after: Pattern) -> bool:
+    shared = len(before.triples & after.triples)
+    on_topic = shared > 0 and shared >= _ONE_TOPIC * min(len(before.triples), len(after.triples))
+    return (
+        on_topic and before.key != after.key and after.reach <= before.reach - (shared < len(before.triples))
+    )

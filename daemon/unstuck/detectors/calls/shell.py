@@ -1,0 +1,111 @@
+"""What a shell command line is for, as far as its programs and operators tell."""
+
+import re
+from itertools import pairwise
+
+from .call import Intent, Role
+
+_SCANNED_CHARS = 1500
+_TOKEN = re.compile(r"""#[^\n]*|\d?>[>&]?|<<|[|;&\n]+|(?:"[^"]*"|'[^']*'|\\.|[^\s|;&>"'])+""")
+_QUERY = re.compile(r"\s*(?:select|show|desc|describe|explain)\s", re.I)
+_PRINTS_LITERAL = re.compile(
+    r"""\s*(?:(?:python3? -c|node -e) ["'])?"""
+    r"""(?:pass|(?:print|console\.log)\((?:\d*|"[^"]*"|'[^']*')\));?["']?\s*"""
+)
+_MOMENT = re.compile(r"(?:0?\.\d+|[01](?:\.0*)?)s?")
+
+_PREFIXES = frozenset("sudo time do then else while until if !".split())
+_SAYERS = frozenset(": true echo printf exit write-host write-output".split())
+_SLEEPERS = frozenset("sleep start-sleep wait watch".split())
+_WATCHERS = frozenset("ps pgrep jobs squeue qstat".split())
+_READERS = frozenset("cat head tail nl sed less more bat get-content".split())
+_GREPS = frozenset("grep egrep fgrep rg ag ack select-string".split())
+_FINDERS = frozenset("find fd locate".split())
+_VIEWERS = frozenset("ls tree wc sort uniq cut tr awk stat file du diff pwd which jq echo true".split())
+_WRITERS = frozenset("tee mv cp rm ln mkdir rmdir touch chmod chown patch apply_patch edit create".split())
+_GIT_WRITERS = frozenset("add am apply checkout commit mv reset restore revert rm stash switch".split())
+_FIND_ACTIONS = frozenset("-exec -execdir -delete".split())
+_FIND_PATTERNS = frozenset("-name -iname -path -ipath -regex -iregex".split())
+_OPTIONS_WITH_VALUE = frozenset("-A -B -C -m -t -g --type --glob --include --exclude".split())
+
+Stage = list[str]
+
+
+def read_command(command: str) -> Intent:
+    if _QUERY.match(command):
+        return Intent(Role.LOOK)
+    if len(command) < _SCANNED_CHARS and _PRINTS_LITERAL.fullmatch(command):
+        return Intent(Role.IDLE)
+    stages, redirects = _stages(command[:_SCANNED_CHARS])
+    programs = {stage[0] for stage in stages}
+    pauses = bool(programs & _SLEEPERS)
+    if redirects or any(map(_writes, stages)):
+        return Intent(Role.WRITE, pauses=pauses)
+    if len(command) < _SCANNED_CHARS and all(map(_does_nothing, stages)):
+        return Intent(Role.IDLE, pauses=pauses)
+    if programs <= _READERS:
+        files = [word for word in stages[0][1:] if word[0] not in "-+'\"" and not word[0].isdigit()]
+        follows = stages[0][0] == "tail" and not any(word[0] == "+" for word in stages[0])
+        return Intent(Role.READ, place=" ".join(files or stages[0][-1:]), polls=follows and _is_log(files))
+    if programs <= _READERS | _GREPS | _FINDERS | _VIEWERS and not _acts_on_finds(stages):
+        return _search(stages[0]) or Intent(Role.LOOK)
+    return Intent(Role.OTHER, pauses=pauses, polls=bool(programs & _WATCHERS))
+
+
+def _stages(command: str) -> tuple[list[Stage], bool]:
+    """The simple commands up to any here-document, and whether one sends its output to a file."""
+    stages: list[Stage] = [[]]
+    redirects = False
+    tokens = _TOKEN.findall(command)
+    for before, token in pairwise([";", *tokens]):
+        if token[0] == "\n" and any(word.startswith("<<") for stage in stages[-2:] for word in stage):
+            break
+        if before.endswith((">", ">&")):
+            redirects |= before.lstrip("1") in (">", ">>") and token != "/dev/null"
+        elif token[0] in "|;&\n":
+            stages.append([])
+        elif token[0] != "#" and not token.endswith((">", ">&")) and (stages[-1] or token not in _PREFIXES):
+            stages[-1].append(token if stages[-1] else token.rpartition("/")[2].lower())
+    if len(stages) > 1:
+        stages = [stage for stage in stages if stage[:1] != ["cd"]]
+    return [stage[1:] if stage[:2] == ["git", "grep"] else stage for stage in stages if stage], redirects
+
+
+def _writes(stage: Stage) -> bool:
+    program, *words = stage
+    if program in ("sed", "perl"):
+        return any(word.startswith(("-i", "-pi", "--in-place")) for word in words)
+    return program in _WRITERS or (program == "git" and bool(words) and words[0] in _GIT_WRITERS)
+
+
+def _does_nothing(stage: Stage) -> bool:
+    program, *words = stage
+    if program == "sleep":
+        return len(words) == 1 and _MOMENT.fullmatch(words[0]) is not None
+    return program in _SAYERS and not any("$" in word or "`" in word or "*" in word for word in words)
+
+
+def _is_log(files: list[str]) -> bool:
+    return any("log" in file or "out" in file for file in files)
+
+
+def _acts_on_finds(stages: list[Stage]) -> bool:
+    return any(stage[0] == "find" and not _FIND_ACTIONS.isdisjoint(stage) for stage in stages)
+
+
+def _search(stage: Stage) -> Intent | None:
+    if stage[0] == "find":
+        patterns = [word for before, word in pairwise(stage) if before in _FIND_PATTERNS]
+        place = stage[1:2]
+    elif stage[0] in _GREPS | _FINDERS:
+        operands = [
+            word for before, word in pairwise(stage) if word[0] != "-" and before not in _OPTIONS_WITH_VALUE
+        ]
+        patterns, place = operands[:1], operands[1:]
+    else:
+        return None
+    if not patterns:
+        return None
+    return Intent(
+        Role.SEARCH, pattern="|".join(word.strip("'\"") for word in patterns), place=" ".join(place)
+    )

@@ -1,0 +1,35 @@
+"""The latest calls since a correction, and how far they repeat."""
+
+from collections import deque
+
+from .call import Call
+
+_KEPT_CALLS = 32
+
+
+class Trail:
+    def __init__(self, max_period: int) -> None:
+        self.calls: deque[Call] = deque(maxlen=_KEPT_CALLS)
+        # The last call that brought something new, and all since.
+        self.stretch: deque[Call] = deque(maxlen=_KEPT_CALLS)
+        # For each period: how many calls in a row fit a cycle of that length, and the step of the first.
+        self.cycles: dict[int, tuple[int, int]] = {}
+        self._max_period = max_period
+
+    def add(self, call: Call) -> None:
+        if call.progressed:
+            self.stretch.clear()
+        cycles = {}
+        for period in range(1, min(self._max_period, len(self.calls)) + 1):
+            before = self.calls[-period]
+            if before.identity == call.identity and not call.progressed:
+                length, onset = self.cycles.get(period, (period, before.step))
+                cycles[period] = length + 1, onset
+        self.cycles = cycles
+        self.calls.append(call)
+        self.stretch.append(call)
+
+    @property
+    def cyclic(self) -> bool:
+        """Is the whole stretch one exact cycle? Then it is the cycle rule's to judge, at its thresholds."""
+        return any(length >= len(self.stretch) for length, _ in self.cycles.values())
