@@ -1,0 +1,161 @@
+"""Takes a connection's frames to the hub, and sees that each request is answered. No I/O."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import UNSET, Struct
+
+from unstuck_protocol import ControlAck, Event, Report, StreamDelta
+from unstuck_protocol.envelope import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    METHOD_NOT_FOUND,
+    Call,
+    Invalid,
+    Message,
+    Reply,
+    RpcError,
+    notification,
+    parse,
+    response,
+)
+from unstuck_protocol.framing import Frames
+from unstuck_protocol.requests import EventsResult, Request, Shutdown
+
+from ..faults import describe_fault
+from ..refusal import InvalidInput
+from .hub import Hub
+from .methods import answer_request
+from .peer import Peer
+
+_REPORTS = {kind.method: kind for kind in get_args(Report)}
+_REQUESTS = {kind.method: kind for kind in get_args(Request)}
+# Roughly what a queued report takes beyond its own bytes.
+_QUEUE_OVERHEAD_BYTES = 1024
+
+Send = Callable[[object], None]
+
+
+class _DeltaNotification(Struct, forbid_unknown_fields=True):
+    jsonrpc: Literal["2.0"]
+    method: Literal["stream/delta"]
+    params: StreamDelta
+
+
+_decode_delta = msgspec.json.Decoder(_DeltaNotification).decode
+
+
+class Router:
+    def __init__(self, hub: Hub) -> None:
+        self.hub = hub
+        self.shutting_down = False
+
+    def receive(self, peer: Peer, frames: Frames, now: float) -> None:
+        entries = self.hub.table.entries
+        for frame in frames:
+            # Nearly all traffic is deltas for a known session, which get one typed decode and one call.
+            try:
+                delta = _decode_delta(frame).params  # type: ignore[arg-type]
+                entry = entries[delta.session]
+            except (msgspec.DecodeError, KeyError, TypeError, ValueError, RecursionError):
+                entry = None
+            if entry is None or entry.owner is not peer or entry.asked:
+                self._receive_any(peer, frame, now)
+                if self.shutting_down:
+                    return
+                continue
+            entry.active_at = now
+            session = entry.session
+            try:
+                events = session.delta(delta.channel, delta.text, delta.response)
+                if events or session.guard.question:
+                    self.hub.conclude(entry, events, now, peer.send_events)
+            except Exception as fault:
+                self._as_rpc_error(StreamDelta.method, fault)
+
+    def _receive_any(self, peer: Peer, frame: bytes | RpcError, now: float) -> None:
+        if isinstance(frame, RpcError):
+            peer.send(response(None, frame))
+            return
+        if not frame or frame.isspace():
+            return
+        parsed = parse(frame)
+        messages = parsed if isinstance(parsed, list) else [parsed]
+        send = _gathering(peer, messages) if isinstance(parsed, list) else peer.send
+        size = len(frame) // len(messages) + _QUEUE_OVERHEAD_BYTES
+        for message in messages:
+            match message:
+                case Invalid():
+                    send(response(message.id, message.error))
+                case Reply():
+                    self.hub.reply(peer, message, now)
+                case Call():
+                    self._call(peer, message, send, size, now)
+
+    def _call(self, peer: Peer, call: Call, send: Send, size: int, now: float) -> None:
+        try:
+            if call.method in _REPORTS:
+                report = _params(call, _REPORTS[call.method])
+                if not self.hub.hold_back(
+                    report.session, partial(self._call, peer, call, send, size), size, now
+                ):
+                    self.hub.report(peer, report, now, partial(_deliver, peer, call, send))
+                return
+            if call.method not in _REQUESTS:
+                raise RpcError(METHOD_NOT_FOUND, f"Method not found: {call.method[:80]!a}")
+            params = _params(call, _REQUESTS[call.method])
+            outcome = answer_request(self.hub, peer, params, now)
+            self.shutting_down |= isinstance(params, Shutdown)
+        except Exception as fault:
+            outcome = self._as_rpc_error(call.method, fault)
+        if call.id is not UNSET:
+            send(response(call.id, outcome))
+        elif isinstance(outcome, ControlAck):
+            peer.send(notification(ControlAck.method, outcome))
+        elif isinstance(outcome, RpcError):
+            # JSON-RPC forbids an answer. The log leaves out the reason, which may quote the host's text.
+            known = call.method in _REPORTS or call.method in _REQUESTS
+            self.hub.log(
+                "warning", "notification refused", method=call.method if known else None, code=outcome.code
+            )
+
+    def _as_rpc_error(self, method: str, fault: Exception) -> RpcError:
+        if isinstance(fault, RpcError):
+            return fault
+        if isinstance(fault, InvalidInput):
+            return RpcError(INVALID_PARAMS, str(fault))
+        self.hub.log("error", "internal fault", method=method, fault=describe_fault(fault))
+        return RpcError(INTERNAL_ERROR, f"Internal error: {describe_fault(fault)}")
+
+
+def _params(call: Call, kind: Any) -> Any:
+    try:
+        return msgspec.convert(call.params, kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        reason = str(error)
+        shortened = reason if len(reason) <= 300 else f"{reason[:200]} ... {reason[-80:]}"
+        raise RpcError(INVALID_PARAMS, f"Invalid params: {shortened}") from None
+
+
+def _deliver(peer: Peer, call: Call, send: Send, events: list[Event]) -> None:
+    if call.id is UNSET:
+        peer.send_events(events)
+    else:
+        send(response(call.id, EventsResult(events)))
+
+
+def _gathering(peer: Peer, batch: list[Message]) -> Send:
+    """Sends a batch's responses together, once the last has come."""
+    owed = sum(
+        isinstance(item, Invalid) or (isinstance(item, Call) and item.id is not UNSET) for item in batch
+    )
+    responses: list[object] = []
+
+    def gather(message: object) -> None:
+        responses.append(message)
+        if len(responses) == owed:
+            peer.send(responses)
+
+    return gather
