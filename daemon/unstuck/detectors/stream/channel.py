@@ -1,0 +1,77 @@
+"""Passes each block of one channel to the rules that are switched on."""
+
+from unstuck_protocol import Detection, Onset
+from unstuck_protocol.reports import Channel
+from unstuck_protocol.settings_stream import StreamSettings
+
+from .block import Block
+from .circling import Circling
+from .counter import Counter
+from .cycles import Cycles
+from .escapes import unescape
+from .flood import Flood
+from .limits import Finding, Limits
+from .literal import LiteralRules
+from .passage import judge_passage
+from .period import judge_period
+from .request import Request
+from .runaway_argument import RunawayArgument
+from .sketch import Sketch
+
+
+class ChannelWatch:
+    """One channel of one response."""
+
+    def __init__(self, settings: StreamSettings, channel: Channel, step: int, request: Request) -> None:
+        limits = self._limits = Limits(settings, channel, request)
+        self._channel, self._step = channel, step
+        self._chars = 0
+        self._is_json = channel == "tool_args"
+        self._open_escape = ""
+        self._sketch = Sketch()
+        self._cycles = Cycles(self._sketch)
+        self._literal = LiteralRules(settings) if settings.literal_rules else None
+        self._flood = Flood(limits) if settings.detect_flood else None
+        self._counter = Counter(limits) if settings.detect_counter else None
+        self._circling = Circling(limits) if settings.detect_circling else None
+        self._runaway = (
+            RunawayArgument(limits) if self._is_json and settings.detect_runaway_argument else None
+        )
+
+    def feed(self, block: str) -> Detection | None:
+        return self._read(block, last=False)
+
+    def finish(self, rest: str) -> Detection | None:
+        return self._read(rest, last=True)
+
+    def _read(self, text: str, last: bool) -> Detection | None:
+        start = self._chars
+        self._chars += len(text)
+        if self._is_json:
+            text, self._open_escape = unescape(self._open_escape + text)
+        block = Block(text, start, self._chars)
+        finding = (self._literal and self._literal.feed(block, last)) or (text and self._judge(block))
+        if not finding:
+            return None
+        onset = Onset(self._step, finding.offset, self._channel)
+        return Detection(finding.kind, finding.reason, onset, chars=self._chars)
+
+    def _judge(self, block: Block) -> Finding | None:
+        if self._flood and (finding := self._flood.feed(block)):
+            return finding
+        if self._runaway and (finding := self._runaway.feed(block)):
+            return finding
+        phrases = self._sketch.add(block)
+        if phrases.new:
+            self._cycles.forget()
+        elif cycle := self._cycles.follow(block):
+            settings = self._limits.settings
+            if cycle.period <= settings.window_words:
+                finding = judge_period(cycle, block, self._limits) if settings.detect_period else None
+            else:
+                finding = judge_passage(cycle, block, self._limits) if settings.detect_passage else None
+            if finding:
+                return finding
+        if self._counter and (finding := self._counter.feed(block, phrases)):
+            return finding
+        return self._circling.feed(block, phrases) if self._circling else None

@@ -1,0 +1,100 @@
+"""The counter rule: a line repeats, and only a number in it moves, by the same step each time."""
+
+import re
+import zlib
+
+from .block import Block, Shape
+from .folding import DIGITS
+from .limits import Finding, Limits
+from .sketch import Phrases
+
+_NUMBERS = re.compile(rb"([0-9]{1,18})")
+_PROBE_LETTERS = 24
+_MAX_PLACES = 64
+_MAX_SURPRISES = 6
+_MIN_STEPS = 8
+_FOR_DATA = 4
+
+
+class Counter:
+    """A number's *place* is the hash of the letters since the number before it."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._last_at: dict[int, int] = {}
+        self._place = 0
+        self._open_number = b""
+        self._counter = self._step = 0
+        self._steps = self._words = 0
+        self._offset = 0
+
+    def feed(self, block: Block, phrases: Phrases) -> Finding | None:
+        if not self._is_repetitive(block, phrases):
+            if self._last_at:
+                self._last_at.clear()
+            self._restart(block.end)
+            return None
+        self._words += block.words()
+        steps = self._steps
+        self._read_numbers(block)
+        return self._judge(block) if self._steps > steps else None
+
+    @staticmethod
+    def _is_repetitive(block: Block, phrases: Phrases) -> bool:
+        if len(phrases.lags) * 2 > phrases.new:
+            return True
+        # In a short line, the number is part of every phrase.
+        letters = block.letters.translate(None, DIGITS)
+        return letters.find(letters[-_PROBE_LETTERS:]) < len(letters) - _PROBE_LETTERS
+
+    def _restart(self, offset: int) -> None:
+        self._steps = self._words = 0
+        self._offset = offset
+
+    def _read_numbers(self, block: Block) -> None:
+        letters = self._open_number + block.letters
+        closed = len(letters.rstrip(DIGITS))
+        self._open_number = letters[closed:][-18:]
+        *parts, rest = _NUMBERS.split(letters[:closed])
+        surprises = 0
+        for between, digits in zip(parts[::2], parts[1::2], strict=True):
+            if not self._expects(zlib.crc32(between, self._place), int(digits)):
+                surprises += 1
+                self._restart(block.start)
+            self._place = 0
+            if surprises > _MAX_SURPRISES or len(self._last_at) > _MAX_PLACES:
+                self._last_at.clear()
+                break
+        self._place = zlib.crc32(rest, self._place)
+
+    def _expects(self, place: int, number: int) -> bool:
+        last = self._last_at.get(place)
+        self._last_at[place] = number
+        if last == number:
+            return True
+        step, self._counter = number - self._counter, number
+        if last is None:
+            return False
+        if step and step == self._step:
+            self._steps += 1
+        elif step and number - last != self._step:
+            self._step = step if abs(step) < abs(number - last) else number - last
+            return False
+        return True
+
+    def _judge(self, block: Block) -> Finding | None:
+        limits, chars = self._limits, block.end - self._offset
+        if (
+            self._words < limits.settings.counter_words * limits.scale
+            or self._steps < _MIN_STEPS * limits.scale
+        ):
+            return None
+        if limits.asked_for_copies(self._steps, chars):
+            return None
+        if block.shape() is not Shape.PROSE and (
+            chars < limits.settings.data_chars * limits.scale * _FOR_DATA
+            or limits.asked_for_cells(self._steps, chars)
+        ):
+            return None
+        reason = f"The same text repeated {self._steps} times, and only a counter in it changed."
+        return Finding("counter", reason, self._offset)

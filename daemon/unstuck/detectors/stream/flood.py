@@ -1,0 +1,49 @@
+"""The flood rule: whitespace or symbols go on and on, and draw nothing."""
+
+from .block import MIN_LETTERS, Block
+from .folding import SEPARATORS
+from .limits import Finding, Limits
+
+_MIN_ROW_CHARS = 8
+_MAX_ROWS = 512
+_CHARS_PER_CELL = 3
+
+
+class Flood:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._length = 0
+        self._offset = 0
+        self._rows: set[int] = set()
+
+    def feed(self, block: Block) -> Finding | None:
+        folded = block.folded
+        if len(block.letters) >= min(MIN_LETTERS, len(folded) // MIN_LETTERS + 1):
+            self._length = len(folded) - len(folded.rstrip(SEPARATORS))
+            self._offset = max(block.start, block.end - self._length)
+            return None
+        if self._draws_new_row(block.text):
+            self._length, self._offset = 0, block.start
+        self._length += len(folded)
+        limits, chars = self._limits, block.end - self._offset
+        if self._length < limits.settings.flood_chars * limits.caution:
+            return None
+        is_blank = block.text.isspace()
+        if not is_blank and (
+            limits.asked_for_copies(chars / _CHARS_PER_CELL, chars)
+            or ("\n" in block.text and limits.asked_for_cells(chars / _CHARS_PER_CELL, chars))
+        ):
+            return None
+        reason = f"{'Whitespace' if is_blank else 'Symbols'} ran on for {chars} characters with no words."
+        return Finding("flood", reason, self._offset)
+
+    def _draws_new_row(self, text: str) -> bool:
+        """A maze or a picture is all symbols too, but it keeps bringing rows that it has not drawn before."""
+        if text.isspace():
+            return False
+        if len(self._rows) > _MAX_ROWS:
+            self._rows.clear()
+        known = len(self._rows)
+        whole_lines = set(text.split("\n")[1:-1])
+        self._rows.update(hash(line) for line in whole_lines if len(line.rstrip()) >= _MIN_ROW_CHARS)
+        return len(self._rows) > known

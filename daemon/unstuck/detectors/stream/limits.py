@@ -1,0 +1,43 @@
+"""How much evidence a rule needs on one channel, and what it hands back when it has enough."""
+
+from typing import NamedTuple
+
+from unstuck_protocol.reports import Channel
+from unstuck_protocol.settings_stream import StreamSettings
+
+from .block import Block
+from .request import Request
+
+_BY_SENSITIVITY = {"cautious": 2.0, "balanced": 1.0, "eager": 0.5}
+# Cutting a reply or a tool's argument destroys work; cutting a thought does not.
+_FOR_WORK = 4 / 3
+_FOR_ROWS = 4
+# A model that was asked for 100 copies may miscount.
+_MISCOUNT = 1.25
+# A number in the instruction may mean something else, so it never excuses more than this.
+_MAX_REQUESTED_CHARS = 256 * 1024
+
+
+class Finding(NamedTuple):
+    kind: str
+    reason: str
+    offset: int
+
+
+class Limits:
+    def __init__(self, settings: StreamSettings, channel: Channel, request: Request) -> None:
+        self.settings = settings
+        self.is_work = channel != "thinking"
+        self.caution = _BY_SENSITIVITY[settings.sensitivity]
+        self.scale = self.caution * (_FOR_WORK if self.is_work else 1)
+        self._request = request
+
+    def data_chars(self, block: Block) -> float:
+        """How long data may go on without changing. Data laid out in rows is meant to have an end."""
+        return self.settings.data_chars * self.scale * (_FOR_ROWS if block.has_rows() else 1)
+
+    def asked_for_copies(self, copies: float, chars: int) -> bool:
+        return self.is_work and copies <= self._request.copies * _MISCOUNT and chars <= _MAX_REQUESTED_CHARS
+
+    def asked_for_cells(self, cells: float, chars: int) -> bool:
+        return cells <= self._request.cells * _MISCOUNT and chars <= _MAX_REQUESTED_CHARS

@@ -1,0 +1,63 @@
+"""The period rule: one short sequence of words, again and again."""
+
+from unstuck_protocol.settings_stream import StreamSettings
+
+from .block import Block, Shape
+from .cycles import Cycle
+from .limits import Finding, Limits
+from .windows import Window
+
+# A cycle this short is one value, not a statement.
+_VALUE_WORDS = 4.5
+_FOR_CODE = 2
+
+
+def judge_period(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
+    settings = limits.settings
+    needed = settings.window_words * settings.matched_windows
+    copies, chars = cycle.span / cycle.period, block.end - cycle.offset
+    is_value = cycle.period < _VALUE_WORDS
+    if cycle.span < needed * (limits.caution if is_value else limits.scale) or copies < 2:
+        return None
+    if limits.asked_for_copies(copies, chars):
+        return None
+    if block.shape() is Shape.NUMBERS or (is_value and block.has_cells()):
+        if chars < limits.data_chars(block) or limits.asked_for_cells(cycle.span, chars):
+            return None
+    elif limits.is_work and not is_value and block.shape() is Shape.CODE:
+        if cycle.span < needed * limits.scale * _FOR_CODE or limits.asked_for_cells(copies, chars):
+            return None
+    if cycle.period < 0.75:
+        reason = f"The same few characters repeated across {chars} characters."
+    else:
+        reason = _reason(f"about {_words(round(cycle.period))}", round(cycle.span))
+    return Finding("period", reason, cycle.offset)
+
+
+class LiteralPeriod:
+    """One sequence of up to `window_words` words repeats across `matched_windows` times as many."""
+
+    def __init__(self, settings: StreamSettings) -> None:
+        self._size = settings.window_words
+        self._needed = settings.window_words * settings.matched_windows
+        self._lag = self._span = self._offset = 0
+
+    def add(self, window: Window) -> Finding | None:
+        if not 0 < window.lag <= self._size:
+            self._lag = 0
+            return None
+        if window.lag == self._lag:
+            self._span += 1
+        else:
+            self._lag, self._span, self._offset = window.lag, self._size + window.lag, window.offset
+        if self._span < self._needed:
+            return None
+        return Finding("period", _reason(_words(self._lag), self._span), self._offset)
+
+
+def _words(count: int) -> str:
+    return "1 word" if count == 1 else f"{count} words"
+
+
+def _reason(period: str, span: int) -> str:
+    return f"One sequence of {period} repeated across {span} words."

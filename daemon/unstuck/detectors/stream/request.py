@@ -1,0 +1,35 @@
+"""How much repetition the user asked for. Only two numbers are kept of the instruction."""
+
+import math
+import re
+from typing import NamedTuple
+
+_READ_CHARS = 2000
+_NUMBER = r"(?<![\d.,])\d{1,3}(?:,\d{3}|\d{0,3})(?!\d)"
+_NUMBERS = re.compile(_NUMBER)
+_UNITS = (
+    r"times|x|lines?|rows?|cop(?:y|ies)|items|entries|records|verses|repe\w+"
+    r"|mal|zeilen|fois|lignes|veces|l[ií]neas|vezes|linhas|volte|righe|keer|razy|kez|раза?|строк\w*"
+)
+_COUNTS = re.compile(
+    rf"({_NUMBER})(?:(?:[ -]\w{{1,20}}){{0,2}}?[ -]?(?:{_UNITS})\b| ?[×次遍回行条个번줄])"
+    rf"|\b(?:[01] ?(?:to|through|-|–|\.\.)|up to|down from) ?({_NUMBER})",
+    re.IGNORECASE,
+)
+
+
+class Request(NamedTuple):
+    copies: int = 0  # "200 times", "50 numbered lines", "from 1 to 300"
+    cells: int = 0  # the most values that the instruction's numbers could describe, as in "64 by 64"
+
+
+def read_request(instruction: str) -> Request:
+    if len(instruction) > _READ_CHARS:
+        instruction = f"{instruction[: _READ_CHARS // 2]}\n{instruction[-_READ_CHARS // 2 :]}"
+    counts = [_value(before or after) for before, after in _COUNTS.findall(instruction)]
+    largest = sorted(filter(None, map(_value, _NUMBERS.findall(instruction))))[-3:]
+    return Request(max(counts, default=0), math.prod(largest) if largest else 0)
+
+
+def _value(number: str) -> int:
+    return int(number.replace(",", ""))

@@ -1,0 +1,37 @@
+"""The runaway-argument rule: a path or a name in a tool call keeps growing, past what any system takes."""
+
+import string
+
+from .block import Block
+from .limits import Finding, Limits
+
+_JOINERS = b"/._-:&"
+_NAME_BYTES = _JOINERS + b"=?%@~#" + (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
+_BREAKS = bytes(97 if byte in _NAME_BYTES else 32 for byte in range(256))
+_MAX_PART_CHARS = 48
+# Encoded data is in mixed case, and holds a joiner every 32 characters or so by chance.
+_MAX_MIXED_CASE_PART_CHARS = 22
+_UPPER = string.ascii_uppercase.encode()
+
+
+class RunawayArgument:
+    def __init__(self, limits: Limits) -> None:
+        self._needed = limits.settings.runaway_chars * limits.caution
+        self._offset = 0
+        self._parts = self._capitals = 0
+
+    def feed(self, block: Block) -> Finding | None:
+        folded = block.folded
+        last_break = folded.translate(_BREAKS).rfind(b" ")
+        if last_break >= 0:
+            self._offset = max(block.start, block.end - (len(folded) - last_break - 1))
+            self._parts = self._capitals = 0
+            return None
+        self._parts += len(folded) - len(folded.translate(None, _JOINERS))
+        self._capitals += len(folded) - len(folded.translate(None, _UPPER))
+        chars = block.end - self._offset
+        part_chars = _MAX_MIXED_CASE_PART_CHARS if self._capitals > chars / 5 else _MAX_PART_CHARS
+        if chars < self._needed or self._parts * part_chars < chars:
+            return None
+        reason = f"One path or name in a tool call grew to {chars} characters, in over {self._parts} parts."
+        return Finding("runaway_argument", reason, self._offset)
