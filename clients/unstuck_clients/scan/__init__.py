@@ -1,0 +1,1 @@
+"""Replays saved transcripts through the core, and shows what it found."""
