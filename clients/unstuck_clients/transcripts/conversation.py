@@ -7,7 +7,6 @@ from typing import Any
 
 from unstuck_protocol import (
     ContextCompacted,
-    Params,
     Prompt,
     RunEnd,
     StreamDelta,
@@ -15,7 +14,7 @@ from unstuck_protocol import (
     ToolResult,
     TurnEnd,
 )
-from unstuck_protocol.reports import Channel, Origin
+from unstuck_protocol.reports import Channel, Origin, Params
 
 from .run import SESSION, Step
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from unstuck_protocol import Params
+from unstuck_protocol.reports import Params
 
 # Each run is replayed in a session of its own, so the name does not matter.
 SESSION = "scan"
