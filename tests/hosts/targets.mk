@@ -1,0 +1,25 @@
+# The released agent hosts, installed into .tools/ and run against a scripted model on loopback.
+HOSTS := pi claude-code codex gemini opencode
+NODE := .tools/node/bin/node
+WITH_NODE := PATH="$(CURDIR)/.tools/node/bin:$$PATH"
+
+.PHONY: test-hosts test-pi hosts $(HOSTS:%=host-%)
+
+test-hosts: $(READY) hosts
+	$(BIN)/pytest -q tests/hosts
+
+test-pi: $(READY) host-pi
+	$(BIN)/pytest -q tests/hosts -m pi
+
+hosts: $(HOSTS:%=host-%)
+
+$(HOSTS:%=host-%): host-%: .tools/%/package.json
+
+$(NODE):
+	sh tests/hosts/rig/install-node.sh "$(CURDIR)/.tools/node"
+
+# The folder gets its name last, so that an interrupted install is tried again.
+.tools/%/package.json: tests/hosts/rig/pins/%.json | $(NODE)
+	rm -rf $(@D) && mkdir -p $(@D).partial && cp $< $(@D).partial/package.json
+	$(WITH_NODE) npm install --prefix $(@D).partial --no-audit --no-fund --no-package-lock --loglevel=error
+	mv $(@D).partial $(@D)
