@@ -18,7 +18,7 @@ _REMEMBERED = 16
 _BUDGET = re.compile(
     r"\b(?:tokens?|budget|cost|turns|rounds|iterations|steps)(?: used| left| remaining| spent)?"
     r": ?\$?[\d.,]+k?"
-    r"|(?<![\d.,])[\d.,]{1,15}k? (?:tokens|(?:turns?|rounds?|iterations?|steps?) (?:left|remaining|used))"
+    r"|\b\d[\d.,]{0,15}k? (?:tokens|(?:turns?|rounds?|iterations?|steps?) (?:left|remaining|used))"
     r"|[\[(]#?\d{1,9} ?(?:/|of) ?\d{1,9}[\])]|^[\[(]#?\d{1,9}[\])]"
 )
 _BRACKETS = re.compile(r"\[[^\[\]\n]{1,80}\]")

@@ -14,7 +14,7 @@ _GO_ON = """continu(?:e|ing|ation) cont proceed resume retry try_(?:it_)?again (
     fortsätt fortsett fortsæt jatka kontynuuj dalej pokračuj(?:te)? folytasd continuă devam
     lanjut(?:kan)? teruskan tiếp_tục συνέχισε продолж(?:ай|айте|и|ить|аем|им) дальше
     продовж(?:уй|уйте|ити) далі تابع استمر أكمل ادامه המשך תמשיך"""
-_GO_ON_JOINED = "继续|繼續|接着|接著|続けて|続行|続きを?|つづけて|進めて|계속|진행|जारी|ทําต่อ|ต่อไป"
+_GO_ON_JOINED = "继续|繼續|接着|接著|続けて|続行|続きを?|つづけて|進めて|계속|진행|जारी|ทำต่อ|ต่อไป"
 GO_ON = re.compile(rf"\b(?:{'|'.join(_GO_ON.split()).replace('_', ' ')})\b|{_GO_ON_JOINED}")
 _YES = """yes yeah yep yup y ok okay k sure go next more again alright fine good great lgtm 👍
     sí si sim oui ja tak evet да давай так"""
@@ -22,7 +22,7 @@ YES = vocabulary(_YES)
 COURTESY = vocabulary(
     f"""{_YES} please pls plz thanks thank you just now then and so right sounds looks can could let lets us
     with it the your work working task from where left off stopped were we as planned
-    por favor pode vale dale em frente il te vous plaît plait stp svp per favore pure vai bitte mach mache
+    por favor pode vale dale em frente s il te vous plaît plait stp svp per favore pure vai bitte mach mache
     einfach danke alsjeblieft tack proszę prosím lütfen et edin tolong silakan hãy đi пожалуйста спасибо
     будь ласка من فضلك بده בבקשה"""
 )

@@ -6,12 +6,15 @@ each search linear.
 """
 
 import re
+from collections.abc import Callable
 
 
-def _any(*phrases: str) -> re.Pattern[str]:
-    """Any of the phrases, at the start of a word. `…` stands for a few words of the same sentence."""
+def _any(*phrases: str) -> Callable[[str], bool]:
+    """Looks for any of the phrases at the start of a word. `…` stands for a few words of one sentence."""
     either = "|".join(phrases).replace("…", r"(?:[^.]|\.(?! )){0,100}?")
-    return re.compile(rf"(?<![a-z0-9])(?:{either})")
+    pattern = rf"\b(?=\w)(?:{either})"
+    # Compiled at the first error, not at start-up.
+    return lambda text: re.search(pattern, text) is not None
 
 
 _NOT = r"(?:not|n't|no longer)"
@@ -62,7 +65,8 @@ LONG_WINDOW = _any(
 )
 USAGE_WINDOW = _any(
     r"(?<!not your )usage (?:limit|cap\b)|(?:hit|reached) your (?!rate)(?:\w+ )?limit|session limit reached",
-    r"exhausted your (?:capacity|quota)|out of extra usage|free usage…exceeded|quota refresh|使用上限",
+    r"exhausted your (?:capacity|quota)|out of extra usage|free usage…exceeded|quota refresh",
+    r"\w{0,30}使用上限",
     r"(?<!rate )(?:quota|limit) (?:will (?:be )?re(?:set|fresh|new)|reached…resets)",
     r"(?:subscription|plan|free) quota|premium (?:requests?|model)…(?:quota|allowance|limit)",
 )
@@ -71,7 +75,8 @@ BILLING = _any(
     r"insufficient (?:\w+ )?(?:quota|balance|credit|fund)|(?:balance|credits?)…(?:too low|insufficient)",
     r"(?:out of|more|no|not enough|have any|used all available) (?:credits|funds|balance)",
     r"(?:credits?|balance) (?:\w+ ){0,2}(?:exhausted|depleted|not enough)|(?:exceeded|depleted) your…credits",
-    r"payment (?:is )?(?:required|failed)|(?:no|valid) payment (?:method|instrument)|recharge|余额不足|欠费",
+    r"payment (?:is )?(?:required|failed)|(?:no|valid) payment (?:method|instrument)|recharge",
+    r"\w{0,30}(?:余额不足|欠费)",
     r"(?<!retry )budget…exceeded|exceeded(?! retry)…budget|spend(?:ing)? (?:limit|cap)|hard limit",
     rf"billing…(?:{_NOT} (?:active|enabled)|disabled|to be enabled)|enable billing|billing error",
     r"arrear|overdue|past due|unpaid|(?:subscription|trial|plan) (?:has )?(?:expired|ended)",
@@ -80,7 +85,7 @@ BILLING = _any(
 )
 # OpenAI means an empty account by this sentence; Google and Alibaba mean a rate limit.
 PLAN_EXCEEDED = _any(r"exceeded your current quota")
-PLAN_MEANS_RATE = re.compile(r"resource.exhausted|google|gemini|aliyun|alibabacloud", re.IGNORECASE)
+PLAN_MEANS_RATE = _any(r"resource.exhausted|google|gemini|aliyun|alibabacloud")
 
 THROTTLED = _any(r"rate ?limit|too many requests|throttl|resource (?:has been )?exhausted|slow down")
 
@@ -121,9 +126,24 @@ REQUEST = _any(
     r"(?:unsupported|unknown|unrecognized|missing required) (?:request )?(?:parameter|value|argument|field)",
     r"validation (?:error|exception)|field required|extra inputs are not permitted|keyword argument",
     r"(?:parameter|argument)…(?:invalid|not (?:valid|supported))|not supported (?:with|for|by) this model",
+    r"roles must alternate|tool use.? ids|must be followed by tool|without its required|image…exceeds?",
+)
+MODERATED = _any(
     r"content (?:management |filtering |moderation )?(?:policy|filter)|usage polic|prohibited content",
-    r"(?:blocked|flagged|filtered)…(?:safety|moderation|policy)|inappropriate content|content exists risk",
-    r"roles must alternate|tool use.? ids|must be followed by tool|image…exceeds?",
+    r"(?:blocked|flagged|filtered)…(?:safety|moderation)|(?:input|prompt|content) was flagged",
+    r"inappropriate content|content exists risk",
+)
+
+# The last resort, for a message that gives no status and no sign of passing: its shape.
+TOO_BIG = _any(
+    r"(?:tokens|prompt|inputs?|context)\b…(?:exceed|(?:more|longer|larger) than|too long)(?:[^.]{0,40}?)"
+    r"(?:max|length|model|allowed)",
+)
+NAMES_A_FIELD = _any(
+    r"(?:messages|tools|contents?|input|functions)(?:\.|\[)\d",
+    r"(?:max (?:output |completion )?tokens|temperature|top [pk]\b|tool (?:choice|use|result)|schema"
+    r"|response format|reasoning (?:effort|content)|thought signature|budget tokens|role|parameter)"
+    rf"…(?:must|should be|expected|required|missing|invalid|{_NOT} (?:be|both|allow|support))",
 )
 
 # A number is a status only where statuses stand: first, in brackets, or after a word such as "code".

@@ -57,38 +57,50 @@ def _built_in_class(message: str, status: int | None) -> ErrorClass:
 
 def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | None:
     """Which limit was hit: one that never reopens, one that reopens late, or one that reopens soon."""
-    if signs.NO_ALLOWANCE.search(text):
+    if signs.NO_ALLOWANCE(text):
         return "billing"
-    if signs.OVERFLOW.search(text):
+    if signs.OVERFLOW(text):
         return "overflow"
-    short_window = signs.SHORT_WINDOW.search(text)
-    if signs.BILLING.search(text) and not short_window and wait is None:
+    short_window = signs.SHORT_WINDOW(text)
+    if signs.BILLING(text) and not short_window and wait is None:
         return "billing"
     if wait is not None and wait >= _QUOTA_WAIT_S:
         return "quota"
-    plan_exceeded = signs.PLAN_EXCEEDED.search(text)
+    plan_exceeded = signs.PLAN_EXCEEDED(text)
     reopens_soon = short_window or wait is not None
     # Google states a wait of seconds even when the day's quota is gone.
-    if signs.LONG_WINDOW.search(text) and (plan_exceeded or not reopens_soon):
+    if signs.LONG_WINDOW(text) and (plan_exceeded or not reopens_soon):
         return "quota"
     if reopens_soon:
         return None
-    if signs.USAGE_WINDOW.search(text):
+    if signs.USAGE_WINDOW(text):
         return "quota"
-    return "billing" if plan_exceeded and not signs.PLAN_MEANS_RATE.search(message) else None
+    return "billing" if plan_exceeded and not signs.PLAN_MEANS_RATE(message.lower()) else None
 
 
 def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
-    if status in _UNAVAILABLE or signs.PASSING.search(text):
+    if status in _UNAVAILABLE or signs.PASSING(text):
         return "transient"
-    if status != 401 and (signs.THROTTLED.search(text) or signs.SHORT_WINDOW.search(text)):
+    if status != 401 and (signs.THROTTLED(text) or signs.SHORT_WINDOW(text)):
         return "transient"
-    if signs.MODEL.search(text):
+    if signs.MODEL(text):
         return "model"
-    if signs.AUTH.search(text):
+    if signs.AUTH(text):
         return "auth"
-    if status in (429, 502) or wait is not None or signs.RETRYABLE.search(text):
+    if status in (429, 502) or wait is not None or signs.RETRYABLE(text):
         return "transient"
-    by_status = _BY_STATUS.get(status, "transient")
+    return _refusal_class(text, status)
+
+
+def _refusal_class(text: str, status: int | None) -> ErrorClass:
+    if signs.MODERATED(text):
+        return "request"
+    by_status = _BY_STATUS.get(status)
     # Some providers call every refusal an invalid request, so a telling status goes first.
-    return "request" if by_status == "transient" and signs.REQUEST.search(text) else by_status
+    if by_status and by_status != "request":
+        return by_status
+    if signs.NAMES_A_FIELD(text) and (by_status or status is None):
+        return "request"
+    if signs.TOO_BIG(text) and (by_status or status is None):
+        return "overflow"
+    return "request" if by_status or signs.REQUEST(text) else "transient"

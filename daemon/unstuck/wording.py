@@ -14,6 +14,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _TIME_UNIT = r"(?:ms|(?:milli)?seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?)"
 _NUMBER = r"\d{1,12}(?:[.,]\d{1,9}){0,3}"
 _DURATION = rf"(?:{_NUMBER} ?{_TIME_UNIT}(?![a-z]) ?){{1,4}}"
+_TIME_AS_MEASURE = r"(?:eta|latency|p\d\d|median|benchmark|lag|runtime|down to|now takes)\b"
 _COUNT = r" ?(?:#|no\.? |number |: |=)?\d{1,9}(?:(?: of | ?/ ?)\d{1,9})?\b(?!%|[.:]\d)"
 _ROUND = r"(?:round|attempt|iteration|cycle|tick|continuation|nudge|reminder)"
 # These are verbs too: "try 4 threads" counts threads.
@@ -23,8 +24,8 @@ ROUND_COUNTER = re.compile(
     rf"|\d{{1,9}}(?:st|nd|rd|th) (?:{_ROUND}|{_ROUND_OR_VERB}|time)\b)"
 )
 _INCIDENTALS = (
-    # A time that is counted down is what the agent waits on, so it is matched first and kept.
-    rf"(?P<countdown>eta:? (?:about |~)?{_DURATION}|{_DURATION}(?:left|remaining|to go))",
+    # A time that is counted down or optimised is the news itself, so it is matched first and kept.
+    rf"(?P<kept>{_TIME_AS_MEASURE}[^\d\n]{{1,16}}{_DURATION}|{_DURATION}(?:left|remaining|to go))",
     r"\d{4}[-/]\d\d[-/]\d\d(?:t(?=\d)|\b)|\d\d?/\d\d?/\d{4}\b",
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
     rf"(?:{_MONTH} \d\d?[a-z]{{0,2}},?|\d\d? {_MONTH}) \d{{4}}\b",
@@ -44,12 +45,13 @@ _WORD = re.compile(
     rf"[{_UNSPACED}]|-?\d+(?:[.,]\d+)*%?|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
     r"|[<>\u2190-\u21ff\u2300-\u23ff\u2580-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
 )
-_SENTENCE_END = re.compile(r"[.;!] |[。;!]")
+_SENTENCE_END = re.compile(r"[.;!] |[。；！]")
 _MEASURE = re.compile(
     rf"(?<![\d.,]){_NUMBER}(?: ?%| percent| ?/ ?\d+| (?:out )?of \d+"
-    r"|(?: [a-z]{1,20}){0,3}? (?:fail|pass|error|warning|left|remain|to go|done|complete))"
+    r"|(?: [a-z]{1,20}){0,3}? (?:fail|pass|error|warning|left|remain|to go|[a-z]{1,20}s (?:done|complete)))"
 )
 _CONTRACTIONS = (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"))
+_PIECE = re.compile(r"\S{1,256}")
 _CLITIC = re.compile(r"'(?:s|m|re|ve|d)\b")
 
 
@@ -76,7 +78,10 @@ def split_ends(text: str) -> tuple[str, str]:
 
 def fold(text: str) -> str:
     """`text` without differences of case, composition and apostrophes."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    if not text.isascii():
+        # Composing is quadratic in the length of a run of marks, so it goes piece by piece.
+        text = _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+    text = text.casefold().replace("’", "'")
     for short, long in _CONTRACTIONS:
         text = text.replace(short, long)
     return _CLITIC.sub("", text).replace("'ll", " will")
@@ -84,7 +89,7 @@ def fold(text: str) -> str:
 
 def drop_incidentals(folded: str) -> str:
     """`folded` without timestamps, durations, round counters and request ids."""
-    return _INCIDENTAL.sub(lambda match: match["countdown"] or " ", folded)
+    return _INCIDENTAL.sub(lambda match: match["kept"] or " ", folded)
 
 
 def split_words(folded: str) -> list[str]:
@@ -131,19 +136,6 @@ class Wording:
             numbers=_sample(numbers),
             measures=digest(measures) if measures else 0,
         )
-
-    def then(self, other: "Wording") -> "Wording":
-        """The wording of this text followed by another."""
-        return Wording(
-            key=_chain(self.key, other.key),
-            topic=frozenset(nsmallest(_MAX_WORDS, self.topic | other.topic)),
-            numbers=frozenset(nsmallest(_MAX_WORDS, self.numbers | other.numbers)),
-            measures=_chain(self.measures, other.measures),
-        )
-
-
-def _chain(first: int, second: int) -> int:
-    return digest(f"{first} {second}") if first and second else first or second
 
 
 def _gist(sentence: str) -> str:

@@ -92,8 +92,8 @@ class RunWatch:
         listed = {call_key(action.name, action.args) for action in report.actions or ()}
         actions = frozenset(nsmallest(_MAX_ACTIONS, listed or self._actions))
         known_actions = frozenset().union(*(run.actions for run in self._runs))
-        error = Wording.of(f"{report.error or ''} {report.status or ''}").key if report.error else 0
-        waiting = bool(actions) and not error and Stance.WAITING in stance
+        error = repeated_run_error.error_key(report)
+        waiting = bool(actions) and not (error or self._fresh_results) and Stance.WAITING in stance
         waited_before = self._runs[-1].waited if self._runs else 0
         self._host_reports_calls |= report.actions is not None
         return Run(

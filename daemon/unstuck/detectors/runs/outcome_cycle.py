@@ -24,7 +24,9 @@ def check(runs: Sequence[Run], settings: Settings) -> Detection | None:
             continue
         if only_waiting(span[period:], settings):
             return None
-        what = "outcome" if period == 1 else f"cycle of {period} outcomes"
-        reason = f"The last {len(span)} runs ended with the same {what} {repeats} times."
+        if period == 1:
+            reason = f"{repeats} runs in a row ended with the same outcome."
+        else:
+            reason = f"The last {len(span)} runs went {repeats} times round the same {period} outcomes."
         return found("outcome_cycle", reason, span)
     return None

@@ -12,7 +12,7 @@ def check(runs: Sequence[Run], settings: Settings) -> Detection | None:
         return None
     count = needed(settings.action_runs, settings)
     span = streak(runs, lambda run: run.continued and bool(run.actions))[-count:]
-    if len(span) < count or only_waiting(span, settings):
+    if len(span) < count or only_waiting(span[1:], settings):
         return None
     shared = frozenset.intersection(*(run.actions for run in span))
     overlap = len(shared) / max(len(run.actions) for run in span)

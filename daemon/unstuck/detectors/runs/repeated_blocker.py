@@ -8,6 +8,8 @@ from .run import Run, found, needed, streak
 from .stance import Stance
 
 _SHARED_WORDS = 2
+# A rewording may bring this many new words, or half of its words if that is more.
+_NEW_WORDS = 8
 
 
 def check(runs: Sequence[Run], settings: Settings) -> Detection | None:
@@ -34,7 +36,9 @@ def _one_blocker(span: Sequence[Run]) -> bool:
         return False
     if any(run.outcome.numbers - span[0].outcome.numbers for run in span[1:]):
         return False
-    return len(frozenset.intersection(*(run.outcome.topic for run in span))) >= _SHARED_WORDS
+    *earlier, newest = (run.outcome.topic for run in span)
+    is_rewording = len(newest.difference(*earlier)) <= max(_NEW_WORDS, len(newest) / 2)
+    return is_rewording and len(newest.intersection(*earlier)) >= _SHARED_WORDS
 
 
 def _nothing_new(told: Sequence[Run], count: int) -> bool:

@@ -1,10 +1,21 @@
 """The same error ends run after run."""
 
+import re
 from collections.abc import Sequence
 
-from unstuck_protocol import Detection, Settings
+from unstuck_protocol import Detection, RunEnd, Settings
 
+from ...wording import Wording, split_ends
 from .run import Run, found, needed, streak
+
+# Sizes, ports and ids change from one failure to the next. Small numbers tell errors apart.
+_SIZE_OR_ID = re.compile(r"\b(?:\d{4,}|\d{1,3}(?:,\d{3}){1,4}|[0-9a-f]{8,})\b")
+
+
+def error_key(report: RunEnd) -> int:
+    """Equal for runs that the same error ended, and 0 for a run that no error ended."""
+    status = report.status if report.status and report.status >= 400 else ""
+    return Wording.of(f"{_SIZE_OR_ID.sub('0', split_ends(report.error or '')[0])} {status}").key
 
 
 def check(runs: Sequence[Run], settings: Settings) -> Detection | None:

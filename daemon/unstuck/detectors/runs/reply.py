@@ -1,46 +1,42 @@
-"""The newest visible text of a run, hashed as it comes."""
+"""The newest visible text of a run. A short reply is read when the run ends; a long one is only summed."""
 
-from dataclasses import replace
+import re
 from zlib import crc32
 
 from ...wording import Wording
 from .stance import Stance, stance_of
 
-_HELD_CHARS = 600
-_READ_CHARS = 4000
-_SILENCE = Wording.of("")
+_SHORT_CHARS = 768
+_TAIL_CHARS = 256
+_TIMED_CHARS = 4096
+# Reading times as `Wording` does would cost too much, so plain forms are dropped, early on only.
+_TIME = re.compile(r"\d(?:\d{3}-\d\d-\d\d|\d?:\d\d(?::\d\d)?|\d{0,5}(?:\.\d{1,6})?m?s\b)")
 
 
 class Reply:
     def __init__(self) -> None:
         self._held = ""
         self._chars = 0
-        self._wording = _SILENCE
-        self._stance = Stance.NONE
-        self._rest = 0
+        self._sum: int | None = None
 
     def add(self, block: str) -> None:
-        if self._chars > _READ_CHARS:
-            # From here on the text is compared to the letter, which costs next to nothing.
-            self._rest = crc32(block.encode(errors="surrogatepass"), self._rest)
-            return
-        self._chars += len(block)
         self._held += block
-        if len(self._held) > _HELD_CHARS:
-            self._hash_whole_sentences()
+        self._chars += len(block)
+        if len(self._held) > _SHORT_CHARS:
+            # Cut between words, so that no time is split.
+            latest = len(self._held) - _TAIL_CHARS
+            cut = self._held.rfind(" ", latest - _TAIL_CHARS, latest) + 1 or latest
+            self._sum = self._summed(self._held[:cut])
+            self._held = self._held[cut:]
 
     def read(self) -> tuple[Wording, Stance]:
-        wording = self._wording.then(Wording.of(self._held))
-        if self._chars > _READ_CHARS:
-            return replace(wording, key=wording.key ^ self._rest), Stance.DELIVERS
-        stance = self._stance | stance_of(self._held)
-        return wording, stance if self._chars == len(self._held) else stance & ~Stance.PROMISES
+        stance = stance_of(self._held)
+        if self._sum is None:
+            return Wording.of(self._held), stance
+        key = self._summed(self._held) + 1
+        return Wording(key, frozenset(), frozenset(), 0), Stance.DELIVERS | stance & Stance.WAITING
 
-    def _hash_whole_sentences(self) -> None:
-        text = self._held
-        earliest = len(text) - _HELD_CHARS // 2
-        cut = max(text.rfind("\n", earliest), text.rfind(". ", earliest)) + 1
-        cut = cut or text.rfind(" ", earliest) + 1 or len(text)
-        self._wording = self._wording.then(Wording.of(text[:cut]))
-        self._stance |= stance_of(text[:cut])
-        self._held = text[cut:]
+    def _summed(self, text: str) -> int:
+        if self._chars <= _TIMED_CHARS:
+            text = _TIME.sub("", text)
+        return crc32(text.encode(errors="surrogatepass"), self._sum or 0)

@@ -28,16 +28,19 @@ _PROMISES = re.compile(
     r"\b(?:i (?:will|shall|am going to|going to|am about to|about to|intend to|plan to)(?! not| wait| need)"
     r"|let me(?! know)|let us|(?:i|i am) (?:now )?(?:working|starting|proceeding|continuing|getting)"
     r"|we will|will do|on it|one moment|next step)\b"
-    r"|(?:^|[.!,] )(?:now )?(?:let|working on|starting|proceeding|continuing|getting|about to|going to)\b"
+    r"|(?:^|[.!,] )(?:now )?(?:working on|starting|proceeding|continuing|getting|about to|going to)\b"
     r"|(?:^|[.!,] )[a-z]{2,20}ing\b[^.!\n]{0,80}\b(?:now|next|right away)\b"
 )
 _BLOCKED = re.compile(
     r"\b(?:can not|could not|unable|not able|no way|blocked|blocker|blocking|stuck|on hold|impossible|denied"
-    r"|missing|lacks?|unavailable|not (?:available|possible|set|have)|no access|awaiting|waiting (?:on|for)"
-    r"|needs?|needed|requires?|required|until you|once you|unless you|without"
-    r"|please (?:provide|confirm|approve|grant|supply|share|set)"
+    r"|unavailable|not (?:available|possible|set|have)|no access|awaiting|waiting (?:on|for)"
     r"|nothing (?:more|else|left|further|to do)|no (?:further|more|remaining) |already (?:done|complete))"
 )
+_LACKS = re.compile(
+    r"\b(?:missing|lacks?|needs?|needed|requires?|required|(?:until|once|unless) you|without"
+    r"|please (?:provide|confirm|approve|grant|supply|share|set))\b"
+)
+_ON_A_CONDITION = re.compile(r"\?|\b(?:(?:once|when|if|until) you|let me know|feel free)\b")
 _WAITING = re.compile(
     r"\b(?:still (?:running|building|deploying|compiling|processing|training|pending|queued)|in progress"
     r"|(?:is|are) (?:running|pending|queued)|(?:waiting|wait) (?:for|on) [^.\n]{1,60} to (?:finish|complete))"
@@ -50,10 +53,12 @@ def stance_of(text: str) -> Stance:
     stance = Stance.NONE
     if _DELIVERS.search(folded):
         stance |= Stance.DELIVERS
-    # A long reply is itself work, and a question hands the turn to the person.
-    if len(folded) <= _SHORT_CHARS and "?" not in folded and _PROMISES.search(folded):
+    # A long reply is itself work, and a condition or question hands the turn to the person.
+    if len(folded) <= _SHORT_CHARS and not _ON_A_CONDITION.search(folded) and _PROMISES.search(folded):
         stance |= Stance.PROMISES
-    if len(text) <= _READ_CHARS and _BLOCKED.search(folded):
+    # A question that names a need is how a healthy conversation goes on.
+    lacks = "?" not in folded and _LACKS.search(folded)
+    if len(text) <= _READ_CHARS and (lacks or _BLOCKED.search(folded)):
         stance |= Stance.BLOCKED
     if _WAITING.search(folded) and not _ON_A_PERSON.search(folded):
         stance |= Stance.WAITING
