@@ -8,10 +8,27 @@ SEPARATORS_PER_WORD = 16
 # With fewer letters and digits than this, a full block is blank: only the flood rule can judge it.
 MIN_LETTERS = 16
 
-_MARKUP = b"[]{}|<>=_;\t"
+
+def _classes(default: bytes, **members: bytes) -> bytes:
+    """A table for `bytes.translate` that turns each byte into the first letter of its class's name."""
+    table = bytearray(default * 256)
+    for name, group in members.items():
+        for byte in group:
+            table[byte] = ord(name[0])
+    return bytes(table)
+
+
+_WORDS = _classes(b"w", separator=SEPARATORS)
+_KINDS = _classes(
+    b"w",
+    other=SEPARATORS,
+    gap=bytes([ord(" "), WORD_BREAK]),
+    end=b".!?",
+    newline=b"\n\r",
+    parenthesis=b"()",
+    markup=b"[]{}|<>=_;\t",
+)
 _NOT_CELL_EDGES = bytes(set(range(256)) - set(b'[]{}|<"'))
-_WORDS = bytes(32 if byte in SEPARATORS else 97 for byte in range(256))
-_GAPS = bytes(32 if byte in (32, WORD_BREAK) else 46 if byte in SEPARATORS else 97 for byte in range(256))
 
 
 class Shape(Enum):
@@ -37,9 +54,12 @@ class Block:
     def words(self) -> int:
         """Text with hardly any breaks, or hardly anything else, counts a word for each 16 characters."""
         if not self._words:
-            starts = self.folded.translate(_WORDS).count(b" a")
+            starts = self.folded.translate(_WORDS).count(b"sw")
             self._words = max(starts, len(self.text) // SEPARATORS_PER_WORD, 1)
         return self._words
+
+    def digit_share(self) -> float:
+        return 1 - len(self.letters.translate(None, DIGITS)) / len(self.letters) if self.letters else 0
 
     def shape(self) -> Shape:
         if self._shape is None:
@@ -47,15 +67,17 @@ class Block:
         return self._shape
 
     def _measure_shape(self) -> Shape:
-        folded = self.folded
-        if len(self.letters.translate(None, DIGITS)) < 0.75 * len(self.letters):
+        if self.digit_share() > 0.25:
             return Shape.NUMBERS
-        if len(folded.translate(None, _MARKUP)) < 0.96 * len(folded):
+        kinds = self.folded.translate(_KINDS)
+        if 2 * kinds.count(b"m") + kinds.count(b"p") > 0.07 * len(kinds):
             return Shape.CODE
-        # In prose, many words have nothing but a space between them.
-        gaps = folded.translate(_GAPS)
-        plain_gaps = gaps.count(b"a a") if folded.isascii() else gaps.replace(b"  ", b" ").count(b"a a")
-        return Shape.PROSE if plain_gaps >= 0.35 * self.words() else Shape.CODE
+        # In prose, many words are followed by a plain space and another word, or end a sentence.
+        enough = 0.35 * self.words()
+        plain = kinds.count(b"wgw")
+        if plain < enough:
+            plain += kinds.count(b"wggw") + kinds.count(b"weg") + kinds.count(b"wen")
+        return Shape.PROSE if plain >= enough else Shape.CODE
 
     def has_cells(self) -> bool:
         """Is this numbers, or values between brackets, bars or quotes?"""
@@ -64,4 +86,4 @@ class Block:
     def has_rows(self) -> bool:
         """Does a line or a list end now and then, though not after every value?"""
         ends = max(self.folded.count(b"\n"), self.folded.count(b"]"))
-        return 1 <= ends <= self.words() // 3
+        return 1 <= ends <= self.words() // 6

@@ -1,105 +1,93 @@
-"""The circling rule: for a long stretch the text reuses its own phrases, and brings almost no new word.
+"""The circling rule: for a long stretch the text rewords itself, and brings almost no new word.
 
 Phrases are cheap to follow, so they raise the suspicion. Words are dear, so they are read only under suspicion,
 and have the last say: a template that is filled with new names, or a chain that gains a link, brings new words.
 """
 
-from collections import deque
+from statistics import median_low
+from typing import NamedTuple
 
 from .block import Block, Shape
-from .folding import SPACED
 from .limits import Finding, Limits
+from .progress import Progress
 from .sketch import Phrases
 
-# Suspicion grows while the share of new phrases stays under this, and shrinks while it is over.
-_STALE_SHARE = {"cautious": 0.35, "balanced": 0.55, "eager": 0.7}
-_STALE_SHARE_OF_CODE = 0.15
-_NEW_WORD_SHARE = {"cautious": 0.005, "balanced": 0.01, "eager": 0.03}
-_WORDS_PER_PHRASE = 5
+
+class _Shares(NamedTuple):
+    new_phrases: float  # fewer than this is evidence
+    fresh_words: float  # so is fewer than this, counting any word that the last few blocks did not use
+    new_words: float  # more than this is progress, whatever the evidence
+    digits: float  # with more than this, sentences carry values, as moves and measurements do
+
+
+_SHARES = {
+    "cautious": _Shares(0.45, 0.04, 0.005, 0.04),
+    "balanced": _Shares(0.6, 0.08, 0.006, 0.04),
+    "eager": _Shares(0.8, 0.12, 0.04, 0.1),
+}
+_SUSPECT_SHARE = 0.85
+_NEW_PHRASES_IN_CODE = 0.15
+_RECENT_LAG = 120
+_CHARS_PER_WORD = 6
+# Evidence is counted in blocks that hold nothing new at all.
 _READ_WORDS_FROM = 0.25
-_QUIET_BLOCKS = 4
-_QUIET_ROUNDS = 3
-_MAX_QUIET_BLOCKS = 48
-_MAX_VOCABULARY = 1024
-_MIN_VOCABULARY = 8
-_PATIENCE = 32
-_REST = 4
+_MAX_SUSPICION = 4
+# Text that has shown progress for this many blocks is read only now and then, which keeps its cost down.
+_PATIENCE = 96
+_READ, _REST = 24, 120
 
 
 class Circling:
     def __init__(self, limits: Limits) -> None:
-        settings = limits.settings
         self._limits = limits
-        self._stale_share = _STALE_SHARE[settings.sensitivity]
-        self._new_word_share = _NEW_WORD_SHARE[settings.sensitivity]
-        self._needed = settings.circling_words * limits.scale / _WORDS_PER_PHRASE * _STALE_SHARE["balanced"]
-        self._suspicion = 0.0
-        self._offset = 0
-        self._phrases = self._new_phrases = 0
-        self._vocabulary: set[int] = set()
-        self._open_word = b""
-        # For each block whose words were read: its words, its new words, and the length of a round if it has one.
-        self._read: deque[tuple[int, int, float]] = deque(maxlen=_MAX_QUIET_BLOCKS)
-        self._resting = 0
+        self._shares = _SHARES[limits.settings.sensitivity]
+        self._needed = limits.settings.circling_words * limits.scale * _CHARS_PER_WORD / 512
+        self._progress = Progress(self._shares.new_words)
+        self._suspicion = self._evidence = 0.0
+        self._suspect_offset = self._offset = 0
+        self._suspect_blocks = 0
 
     def feed(self, block: Block, phrases: Phrases) -> Finding | None:
         count = phrases.new + len(phrases.lags)
-        news = phrases.new + phrases.second / 2
-        gain = self._stale_share * count - news
-        if gain > 0 and block.shape() is not Shape.PROSE:
-            gain = (_STALE_SHARE_OF_CODE if block.shape() is Shape.CODE else 0) * count - news
-        self._suspicion = min(self._suspicion + gain, 1.5 * self._needed)
+        # A phrase's first return may be a re-check, so it is half new.
+        news = (phrases.new + phrases.second / 2) / count if count else _SUSPECT_SHARE
+        self._suspicion = min(self._suspicion + 1 - news / _SUSPECT_SHARE, _MAX_SUSPICION)
         if self._suspicion <= 0:
-            self._suspicion = self._phrases = self._new_phrases = 0
-            self._offset = block.end
-        else:
-            self._phrases += count
-            self._new_phrases += phrases.new
-        if self._suspicion < _READ_WORDS_FROM * self._needed:
-            if self._read:
-                self._read.clear()
+            self._suspicion = 0
+            self._suspect_offset = block.end
+        if self._suspicion < _READ_WORDS_FROM or self._is_resting():
+            self._progress.skip()
+            self._evidence = 0
             return None
-        self._read_words(block, phrases, count)
-        if self._suspicion < self._needed or gain <= 0 or not self._is_quiet():
+        gain = self._weigh(block, phrases, news)
+        if self._evidence <= 0:
+            self._offset = max(self._suspect_offset, block.start - 6 * 512)
+        self._evidence = max(0, min(self._evidence + gain, 1.5 * self._needed))
+        if self._evidence < self._needed or gain <= 0 or not self._progress.has_stalled():
             return None
-        return self._judge(block)
-
-    def _read_words(self, block: Block, phrases: Phrases, count: int) -> None:
-        spaced = self._open_word + block.folded.translate(SPACED)
-        words = spaced.split()
-        self._open_word = words.pop()[-32:] if words and not spaced[-1:].isspace() else b""
-        known = len(self._vocabulary)
-        self._vocabulary.update(map(hash, words))
-        self._read.append((len(words), len(self._vocabulary) - known, _blocks_per_round(phrases.lags, count)))
-        if len(self._vocabulary) > _MAX_VOCABULARY:
-            self._vocabulary.clear()
-
-    def _is_quiet(self) -> bool:
-        if len(self._read) < _QUIET_BLOCKS:
-            return False
-        read = list(self._read)
-        words, new_words, rounds = zip(*read[-_QUIET_BLOCKS:], strict=True)
-        if sum(new_words) > self._new_word_share * sum(words):
-            return False
-        if sum(map(bool, rounds)) < _QUIET_BLOCKS / 2:
-            return True
-        blocks = max(_QUIET_BLOCKS, round(_QUIET_ROUNDS * max(rounds)))
-        return len(read) >= blocks and not any(new for _, new, _ in read[-blocks:])
-
-    def _judge(self, block: Block) -> Finding | None:
-        limits, chars = self._limits, block.end - self._offset
-        words = self._phrases * _WORDS_PER_PHRASE
-        if len(self._vocabulary) < _MIN_VOCABULARY and limits.asked_for_cells(words, chars):
+        chars = block.end - self._offset
+        if self._progress.has_few_words() and self._limits.asked_for_cells(chars / _CHARS_PER_WORD, chars):
             return None
-        share = round(100 - 100 * self._new_phrases / self._phrases)
-        reason = f"Over the last {chars} characters, {share}% of the phrases had been used before and almost no word was new."
+        reason = f"The last {chars} characters kept rewording the same points, with almost no new word."
         return Finding("circling", reason, self._offset)
 
+    def _is_resting(self) -> bool:
+        self._suspect_blocks += 1
+        overdue = self._suspect_blocks - _PATIENCE
+        return overdue > 0 and overdue % (_READ + _REST) >= _READ
 
-def _blocks_per_round(lags: list[int], count: int) -> float:
-    """If most phrases last came equally long ago, the text goes round in a fixed order. If not, return 0."""
-    if not lags:
-        return 0
-    lags = sorted(lags)
-    low, middle, high = lags[len(lags) // 4], lags[len(lags) // 2], lags[len(lags) * 3 // 4]
-    return middle / 2 / count if high - low <= middle / 4 + 2 else 0
+    def _weigh(self, block: Block, phrases: Phrases, news: float) -> float:
+        """Return 1 for a block with nothing new, and less than 0 for one that speaks against a loop."""
+        shares, shape = self._shares, block.shape()
+        is_prose = shape is Shape.PROSE and block.digit_share() <= shares.digits
+        if shape is Shape.NUMBERS or not (is_prose or news < _NEW_PHRASES_IN_CODE):
+            self._progress.skip()
+            return -news
+        fresh_words = self._progress.read(block, phrases)
+        if not is_prose:
+            return (_NEW_PHRASES_IN_CODE - news) / shares.new_phrases
+        gain = max(1 - news / shares.new_phrases, 1 - fresh_words / shares.fresh_words)
+        if gain > 0 and phrases.lags:
+            # Going over something from long ago is more often a check than a loop.
+            gain *= min(1, _RECENT_LAG / median_low(phrases.lags))
+        return gain

@@ -5,7 +5,7 @@ import zlib
 
 from .block import Block, Shape
 from .folding import DIGITS
-from .limits import Finding, Limits
+from .limits import FOR_ROWS, Finding, Limits
 from .sketch import Phrases
 
 _NUMBERS = re.compile(rb"([0-9]{1,18})")
@@ -13,7 +13,6 @@ _PROBE_LETTERS = 24
 _MAX_PLACES = 64
 _MAX_SURPRISES = 6
 _MIN_STEPS = 8
-_FOR_DATA = 4
 
 
 class Counter:
@@ -56,11 +55,12 @@ class Counter:
         closed = len(letters.rstrip(DIGITS))
         self._open_number = letters[closed:][-18:]
         *parts, rest = _NUMBERS.split(letters[:closed])
-        surprises = 0
+        surprises = read = 0
         for between, digits in zip(parts[::2], parts[1::2], strict=True):
             if not self._expects(zlib.crc32(between, self._place), int(digits)):
                 surprises += 1
-                self._restart(block.start)
+                self._restart(block.start + (block.end - block.start) * read // closed)
+            read += len(between) + len(digits)
             self._place = 0
             if surprises > _MAX_SURPRISES or len(self._last_at) > _MAX_PLACES:
                 self._last_at.clear()
@@ -92,7 +92,7 @@ class Counter:
         if limits.asked_for_copies(self._steps, chars):
             return None
         if block.shape() is not Shape.PROSE and (
-            chars < limits.settings.data_chars * limits.scale * _FOR_DATA
+            chars < limits.settings.data_chars * limits.scale * FOR_ROWS
             or limits.asked_for_cells(self._steps, chars)
         ):
             return None

@@ -20,15 +20,18 @@ SPACED = bytes(10 if byte == WORD_BREAK else 32 if byte in SEPARATORS else byte 
 
 
 def _fold_letter(char: str) -> str:
-    name = unicodedata.name(char, "")
+    name, edge = unicodedata.name(char, ""), chr(WORD_BREAK)
     if name.startswith(_IDEOGRAPHS):
-        # An ideograph says about as much as three letters do.
-        code = zlib.crc32(char.encode()).to_bytes(4)[:3]
-    else:
-        code = bytes([ord(char) % 127])
-    letters = "".join(chr(WORD_BREAK + 1 + byte % 127) for byte in code)
-    edge = chr(WORD_BREAK) if name.startswith(_IDEOGRAPHS + _UNSPACED_ALPHABETS) else ""
-    return edge + letters + edge
+        # An ideograph is a word, and says about as much as three letters do.
+        return edge + "".join(map(_letter, zlib.crc32(char.encode()).to_bytes(4)[:3])) + edge
+    if name.startswith(_UNSPACED_ALPHABETS) and ord(char) % 4 == 0:
+        # Ending a word at a quarter of the alphabet gives words of the usual length.
+        return _letter(ord(char)) + edge
+    return _letter(ord(char))
+
+
+def _letter(code: int) -> str:
+    return chr(WORD_BREAK + 1 + code % 127)
 
 
 def _fold_part(char: str) -> str:

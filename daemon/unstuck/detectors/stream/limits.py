@@ -11,7 +11,7 @@ from .request import Request
 _BY_SENSITIVITY = {"cautious": 2.0, "balanced": 1.0, "eager": 0.5}
 # Cutting a reply or a tool's argument destroys work; cutting a thought does not.
 _FOR_WORK = 4 / 3
-_FOR_ROWS = 4
+FOR_ROWS = 4
 # A model that was asked for 100 copies may miscount.
 _MISCOUNT = 1.25
 # A number in the instruction may mean something else, so it never excuses more than this.
@@ -32,9 +32,14 @@ class Limits:
         self.scale = self.caution * (_FOR_WORK if self.is_work else 1)
         self._request = request
 
-    def data_chars(self, block: Block) -> float:
-        """How long data may go on without changing. Data laid out in rows is meant to have an end."""
-        return self.settings.data_chars * self.scale * (_FOR_ROWS if block.has_rows() else 1)
+    def allows_data(self, block: Block, cells: float, chars: int) -> bool:
+        """May data go on this long without changing? Data laid out in rows is meant to have an end."""
+        allowance = self.settings.data_chars * self.scale
+        return (
+            chars < allowance
+            or self.asked_for_cells(cells, chars)
+            or (chars < allowance * FOR_ROWS and block.has_rows())
+        )
 
     def asked_for_copies(self, copies: float, chars: int) -> bool:
         return self.is_work and copies <= self._request.copies * _MISCOUNT and chars <= _MAX_REQUESTED_CHARS

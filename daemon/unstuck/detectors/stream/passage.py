@@ -2,7 +2,7 @@
 
 from unstuck_protocol.settings_stream import StreamSettings
 
-from .block import Block
+from .block import Block, Shape
 from .cycles import Cycle
 from .limits import Finding, Limits
 from .windows import Window
@@ -17,7 +17,10 @@ def judge_passage(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
     copies = cycle.span / cycle.period
     if cycle.span < (settings.repeats - 1) * cycle.period + last_copy:
         return None
-    if limits.asked_for_copies(copies, block.end - cycle.offset):
+    chars = block.end - cycle.offset
+    if limits.asked_for_copies(copies, chars):
+        return None
+    if block.shape() is Shape.NUMBERS and limits.allows_data(block, cycle.span, chars):
         return None
     reason = (
         f"A passage of about {round(cycle.period)} words appeared {int(copies + 0.9)} times in a row"

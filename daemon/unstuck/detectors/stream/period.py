@@ -22,7 +22,7 @@ def judge_period(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
     if limits.asked_for_copies(copies, chars):
         return None
     if block.shape() is Shape.NUMBERS or (is_value and block.has_cells()):
-        if chars < limits.data_chars(block) or limits.asked_for_cells(cycle.span, chars):
+        if limits.allows_data(block, cycle.span, chars):
             return None
     elif limits.is_work and not is_value and block.shape() is Shape.CODE:
         if cycle.span < needed * limits.scale * _FOR_CODE or limits.asked_for_cells(copies, chars):

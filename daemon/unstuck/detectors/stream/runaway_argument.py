@@ -5,8 +5,10 @@ import string
 from .block import Block
 from .limits import Finding, Limits
 
-_JOINERS = b"/._-:&"
-_NAME_BYTES = _JOINERS + b"=?%@~#" + (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
+_JOINERS = b"/_&"
+# Between digits these are decimal points and signs, as in a drawing's coordinates.
+_JOINERS_OF_WORDS = _JOINERS + b".-"
+_NAME_BYTES = _JOINERS_OF_WORDS + b"=?%@~#" + (string.ascii_letters + string.digits).encode()
 _BREAKS = bytes(97 if byte in _NAME_BYTES else 32 for byte in range(256))
 _MAX_PART_CHARS = 48
 # Encoded data is in mixed case, and holds a joiner every 32 characters or so by chance.
@@ -23,11 +25,12 @@ class RunawayArgument:
     def feed(self, block: Block) -> Finding | None:
         folded = block.folded
         last_break = folded.translate(_BREAKS).rfind(b" ")
-        if last_break >= 0:
+        if last_break >= 0 or not block.letters:
             self._offset = max(block.start, block.end - (len(folded) - last_break - 1))
             self._parts = self._capitals = 0
             return None
-        self._parts += len(folded) - len(folded.translate(None, _JOINERS))
+        joiners = _JOINERS if block.digit_share() > 0.75 else _JOINERS_OF_WORDS
+        self._parts += len(folded) - len(folded.translate(None, joiners))
         self._capitals += len(folded) - len(folded.translate(None, _UPPER))
         chars = block.end - self._offset
         part_chars = _MAX_MIXED_CASE_PART_CHARS if self._capitals > chars / 5 else _MAX_PART_CHARS

@@ -1,6 +1,6 @@
 """A short hashed trace of a channel, from which the rules learn what is new and what comes round again.
 
-Each letter gets a one-byte hash of the ten letters that end there. The quarter of those hashes that are small
+Each letter gets a one-byte hash of the eight letters that end there. The quarter of those hashes that are small
 are kept, as *samples*, so equal text leaves equal samples wherever it stands. Some runs of four samples, about
 one for every five words, are *phrases*, and a table holds where each phrase was last seen.
 
@@ -16,10 +16,11 @@ from typing import NamedTuple
 from .block import MIN_LETTERS, Block
 
 # Each byte of a product is a weighted sum of the bytes before it, plus a carry that fades within a few more.
-_MIXER = 0x9CF3157C4A7FB9793B9D
-_MIXER_BYTES = 10
+_MIXER = 0x157C4A7FB9793B9D
+_MIXER_BYTES = 8
 _CONTEXT = 16
 _NOT_SAMPLES = bytes(range(64, 256))
+_LONGEST_GAP = 64
 _PHRASE_SAMPLES = 4
 _PHRASES = re.compile(rb"[\0-\x0b](?<=(....))", re.DOTALL)
 
@@ -55,10 +56,10 @@ class Sketch:
         product = int.from_bytes(letters, "little") * _MIXER
         hashes = product.to_bytes(len(letters) + _MIXER_BYTES, "little")[_CONTEXT:-_MIXER_BYTES]
         added = hashes.translate(None, _NOT_SAMPLES)
-        if not added and len(hashes) >= MIN_LETTERS:
-            # A very short cycle may have no small hash. Its smallest stands in.
-            smallest = min(hashes)
-            added = bytes([smallest]) * hashes.count(smallest)
+        if len(hashes) >= MIN_LETTERS and not hashes[-_LONGEST_GAP:].translate(None, _NOT_SAMPLES):
+            # Only a very short cycle goes this long with no small hash. Its smallest stands in.
+            smallest = min(hashes[-_LONGEST_GAP:])
+            added += bytes([smallest]) * hashes.count(smallest)
         samples = self.samples
         if len(samples) > 1.25 * _KEPT_SAMPLES:
             del samples[:-_KEPT_SAMPLES]
