@@ -76,7 +76,7 @@ class Block:
         enough = 0.35 * self.words()
         plain = kinds.count(b"wgw")
         if plain < enough:
-            plain += kinds.count(b"wggw") + kinds.count(b"weg") + kinds.count(b"wen")
+            plain += kinds.count(b"weg") + kinds.count(b"wen")
         return Shape.PROSE if plain >= enough else Shape.CODE
 
     def has_cells(self) -> bool:

@@ -6,13 +6,15 @@ import zlib
 from .block import Block, Shape
 from .folding import DIGITS
 from .limits import FOR_ROWS, Finding, Limits
-from .sketch import Phrases
+from .sketch import Sketch
 
 _NUMBERS = re.compile(rb"([0-9]{1,18})")
-_PROBE_LETTERS = 24
+_SHORT_LINES_LETTERS = 128
+_PROBE_LETTERS = 20
 _MAX_PLACES = 64
 _MAX_SURPRISES = 6
 _MIN_STEPS = 8
+_LONGEST_LINE_CHARS = 4096
 
 
 class Counter:
@@ -20,35 +22,44 @@ class Counter:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
+        self.is_reading = False
         self._last_at: dict[int, int] = {}
         self._place = 0
         self._open_number = b""
         self._counter = self._step = 0
         self._steps = self._words = 0
-        self._offset = 0
+        self._offset = self._last_step_end = 0
 
-    def feed(self, block: Block, phrases: Phrases) -> Finding | None:
-        if not self._is_repetitive(block, phrases):
-            if self._last_at:
-                self._last_at.clear()
-            self._restart(block.end)
-            return None
-        self._words += block.words()
-        steps = self._steps
-        self._read_numbers(block)
-        return self._judge(block) if self._steps > steps else None
-
-    @staticmethod
-    def _is_repetitive(block: Block, phrases: Phrases) -> bool:
-        if len(phrases.lags) * 2 > phrases.new:
+    def suspects(self, block: Block, sketch: Sketch) -> bool:
+        if self._steps or sketch.echoes & (0b1111 if self.is_reading else 0b11):
             return True
         # In a short line, the number is part of every phrase.
-        letters = block.letters.translate(None, DIGITS)
+        letters = block.letters[-_SHORT_LINES_LETTERS:].translate(None, DIGITS)
         return letters.find(letters[-_PROBE_LETTERS:]) < len(letters) - _PROBE_LETTERS
+
+    def skip(self) -> None:
+        self.is_reading = False
+        self._steps = 0
+
+    def read(self, block: Block, sketch: Sketch) -> Finding | None:
+        if not self.is_reading:
+            self.is_reading = True
+            self._last_at.clear()
+            self._restart(block.start)
+        steps = self._steps
+        self._read_numbers(block)
+        if self._steps:
+            self._words += block.words()
+        if self._steps > steps:
+            self._last_step_end = block.end
+            return self._judge(block)
+        if block.end - self._last_step_end > _LONGEST_LINE_CHARS:
+            self._restart(block.start)
+        return None
 
     def _restart(self, offset: int) -> None:
         self._steps = self._words = 0
-        self._offset = offset
+        self._offset = self._last_step_end = offset
 
     def _read_numbers(self, block: Block) -> None:
         letters = self._open_number + block.letters

@@ -6,7 +6,8 @@ from .block import Block
 from .sketch import Sketch
 
 _MIN_NEEDLE = 24
-_LOOK_BACK = 384
+_SEARCH_EVERY = 3
+_LOOK_BACK = 640
 
 
 class Cycle(NamedTuple):
@@ -19,22 +20,27 @@ class Cycles:
     def __init__(self, sketch: Sketch) -> None:
         self._sketch = sketch
         self._lag = 0
-        self._matched = 0
+        self._matched = self._waited = 0
         self._offset = 0
         self._words = self._samples = 0
 
-    def forget(self) -> None:
-        self._lag = 0
-
     def follow(self, block: Block) -> Cycle | None:
         """Return the cycle that this block continues or reveals."""
-        samples, added, lag = self._sketch.samples, self._sketch.added, self._lag
+        sketch, lag = self._sketch, self._lag
+        samples, added = sketch.samples, sketch.added
         if not added:
             return None
         if lag and samples[-added:] == samples[-added - lag : -lag]:
             self._matched += added
-        elif not self._find(max(added, _MIN_NEEDLE)):
-            return None
+        else:
+            self._lag = 0
+            # A cycle too long to echo can wait a block or two, as the search looks back.
+            self._waited += 1
+            if sketch.echoes & 0b11 != 0b11 and self._waited < _SEARCH_EVERY:
+                return None
+            self._waited = 0
+            if not self._find(max(added, _MIN_NEEDLE)):
+                return None
         self._words += block.words()
         self._samples += added
         words_per_sample = self._words / self._samples
@@ -46,7 +52,6 @@ class Cycles:
         samples = self._sketch.samples
         found = samples.rfind(samples[-needle:], 0, len(samples) - 1)
         if found < 0:
-            self._lag = 0
             return False
         lag = self._lag = len(samples) - needle - found
         # The match began before the needle did: count the equal samples that lead up to it.

@@ -18,9 +18,10 @@ class Flood:
 
     def feed(self, block: Block) -> Finding | None:
         folded = block.folded
-        if len(block.letters) >= min(MIN_LETTERS, len(folded) // MIN_LETTERS + 1):
+        letters = len(block.letters)
+        if letters >= MIN_LETTERS or letters * MIN_LETTERS > len(folded):
             self._length = len(folded) - len(folded.rstrip(SEPARATORS))
-            self._offset = max(block.start, block.end - self._length)
+            self._offset = block.end - self._length
             return None
         if self._draws_new_row(block.text):
             self._length, self._offset = 0, block.start
@@ -35,7 +36,7 @@ class Flood:
         ):
             return None
         reason = f"{'Whitespace' if is_blank else 'Symbols'} ran on for {chars} characters with no words."
-        return Finding("flood", reason, self._offset)
+        return Finding("flood", reason, max(self._offset, 0))
 
     def _draws_new_row(self, text: str) -> bool:
         """A maze or a picture is all symbols too, but it keeps bringing rows that it has not drawn before."""

@@ -3,14 +3,13 @@
 import codecs
 import string
 import unicodedata
-import zlib
 
-# In folded text, bytes above this one are letters of other scripts, and it ends a word in a script without spaces.
+# In folded text, bytes above this one are letters of other scripts, and it parts words in a script without spaces.
 WORD_BREAK = 0x80
 _IDEOGRAPHS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "YI ")
 _UNSPACED_ALPHABETS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _MAX_REMEMBERED = 8192
-_STRETCH = 48
+_STRETCH = 24
 
 DIGITS = string.digits.encode()
 SEPARATORS = bytes(byte for byte in range(WORD_BREAK + 1) if not bytes([byte]).isalnum())
@@ -22,8 +21,8 @@ SPACED = bytes(10 if byte == WORD_BREAK else 32 if byte in SEPARATORS else byte 
 def _fold_letter(char: str) -> str:
     name, edge = unicodedata.name(char, ""), chr(WORD_BREAK)
     if name.startswith(_IDEOGRAPHS):
-        # An ideograph is a word, and says about as much as three letters do.
-        return edge + "".join(map(_letter, zlib.crc32(char.encode()).to_bytes(4)[:3])) + edge
+        # An ideograph is a word, and says about as much as two letters do.
+        return edge + "".join(map(_letter, divmod(ord(char), 127)))
     if name.startswith(_UNSPACED_ALPHABETS) and ord(char) % 4 == 0:
         # Ending a word at a quarter of the alphabet gives words of the usual length.
         return _letter(ord(char)) + edge
@@ -51,27 +50,39 @@ def _fold_part(char: str) -> str:
     return " " if char.isspace() else "," if char == "、" else "."
 
 
-class _Folds(dict[int, str]):
-    """A table for `str.translate` that fills as characters are met."""
-
-    def __missing__(self, code: int) -> str:
-        if len(self) >= _MAX_REMEMBERED:
-            self.clear()
-        # Upper case first, so that a dotless i and its capital fold alike.
-        parts = chr(code) if code < 128 else unicodedata.normalize("NFKD", chr(code)).upper().casefold()
-        # A few ligatures stand for whole phrases.
-        folded = self[code] = "".join(map(_fold_part, parts[:4]))
-        return folded
+def _fold_char(char: str) -> bytes:
+    # Upper case first, so that a dotless i and its capital fold alike.
+    parts = char if char.isascii() else unicodedata.normalize("NFKD", char).upper().casefold()
+    # A few ligatures stand for whole phrases.
+    return "".join(map(_fold_part, parts[:4])).encode("latin-1")
 
 
-_FOLDS = _Folds()
+_FOLDS: dict[int, int | bytes] = {}
 
 
 def _fold_stretch(error: UnicodeError) -> tuple[bytes, int]:
-    """The encoder copies ASCII at C speed, and calls this for each stretch that starts with anything else."""
+    """The encoder copies ASCII at C speed, and calls this where anything else starts."""
     assert isinstance(error, UnicodeEncodeError)
-    stretch = error.object[error.start : error.end + _STRETCH]
-    return stretch.translate(_FOLDS).encode("latin-1"), error.start + len(stretch)
+    text, start = error.object, error.start
+    # A whole word of another script is seldom alone, but a dash or an accent is.
+    stretch = text[start:] if error.end - start > 2 else text[start : start + _STRETCH]
+    try:
+        folded, size = codecs.charmap_encode(stretch, "strict", _FOLDS)
+    except UnicodeEncodeError:
+        folded, size = codecs.charmap_encode(stretch, "strict", _learn(stretch))
+    return folded, start + size
+
+
+def _learn(text: str) -> dict[int, int | bytes]:
+    folds: dict[int, int | bytes] = {}
+    for code in set(map(ord, text)):
+        folded = _FOLDS.get(code) or _fold_char(chr(code))
+        # The encoder is quicker with a number than with one byte.
+        folds[code] = folded[0] if isinstance(folded, bytes) and len(folded) == 1 else folded
+    if len(_FOLDS) > _MAX_REMEMBERED:
+        _FOLDS.clear()
+    _FOLDS.update(folds)
+    return folds
 
 
 codecs.register_error("unstuck.fold", _fold_stretch)

@@ -5,16 +5,18 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from .block import Block
-from .folding import SPACED
-from .sketch import Phrases
+from .folding import DIGITS, SPACED
+from .phrases import Phrases
 
 _QUIET_BLOCKS = 4
 _QUIET_ROUNDS = 3
 _STEADY = 1.5
-_LATELY_BLOCKS = 6
+_LATELY_BLOCKS = 5
+_LONGEST_WORD = 32
+_COMPARED_LINES = 5
 _MAX_QUIET_BLOCKS = 48
 _MAX_HASHES = 1024
-_FEW_WORDS = 8
+_FEW_WORDS = 20
 _MIN_CASE_BYTES = 24
 _SHARED_WITH_LAST_CASE = 0.55
 
@@ -33,43 +35,60 @@ class Progress:
     def __init__(self, new_word_share: float) -> None:
         self._new_word_share = new_word_share
         self._vocabulary: set[int] = set()
-        self._lately: deque[set[int]] = deque(maxlen=_LATELY_BLOCKS)
+        self._latest: set[int] = set()
+        self._earlier: set[int] = set()
+        self._blocks = self._distinct_words = 0
         self._lines: set[int] = set()
         self._open_word = b""
         self._readings: deque[_Reading] = deque(maxlen=_MAX_QUIET_BLOCKS)
 
     def skip(self) -> None:
-        if self._readings:
-            self._readings.clear()
+        self._readings.clear()
 
     def read(self, block: Block, phrases: Phrases) -> float:
         """Return the share of the block's words that the last few blocks did not use."""
-        for kept in (self._vocabulary, self._lines):
-            if len(kept) > _MAX_HASHES:
-                kept.clear()
+        self._make_room()
         spaced = self._open_word + block.folded.translate(SPACED)
         words = spaced.split()
-        self._open_word = words.pop()[-32:] if words and not spaced[-1:].isspace() else b""
+        self._open_word = words.pop()[-_LONGEST_WORD:] if words and not spaced[-1:].isspace() else b""
         hashes = set(map(hash, words))
-        fresh = hashes.difference(*self._lately)
-        self._lately.appendleft(hashes)
-        known = len(self._vocabulary)
-        self._vocabulary |= hashes
-        new_words = len(self._vocabulary) - known
+        self._distinct_words = len(hashes)
+        unused = hashes - self._latest
+        self._latest |= unused
+        fresh = unused - self._earlier
+        new_words = len(fresh - self._vocabulary)
+        self._vocabulary |= fresh
 
         lines = [line for line in block.folded.split(b"\n")[1:-1] if len(line) >= _MIN_CASE_BYTES]
         known = len(self._lines)
         self._lines.update(map(hash, lines))
         repeats_line = len(self._lines) - known < len(lines)
-        count = phrases.new + len(phrases.lags)
-        shared = list(map(_shared_ends, lines, lines[1:]))
+        frames = [line.translate(None, DIGITS) for line in lines[:_COMPARED_LINES]]
+        shared = list(map(_shared_ends, frames, frames[1:]))
         self._readings.append(
-            _Reading(len(words), new_words, count, _copy_lag(phrases), len(shared), sum(shared), repeats_line)
+            _Reading(
+                len(words),
+                new_words,
+                phrases.count,
+                _copy_lag(phrases),
+                len(shared),
+                sum(shared),
+                repeats_line,
+            )
         )
         return len(fresh) / max(len(words), 1)
 
+    def _make_room(self) -> None:
+        self._blocks += 1
+        if self._blocks % _LATELY_BLOCKS == 0:
+            self._earlier, self._latest = self._latest, set()
+        if len(self._vocabulary) > _MAX_HASHES:
+            self._vocabulary = set()
+        if len(self._lines) > _MAX_HASHES // 4:
+            self._lines = set()
+
     def has_few_words(self) -> bool:
-        return len(self._vocabulary) < _FEW_WORDS
+        return self._distinct_words < _FEW_WORDS
 
     def has_stalled(self) -> bool:
         readings = list(self._readings)
@@ -103,6 +122,8 @@ def _enumerates(readings: list[_Reading]) -> bool:
 def _shared_ends(one: bytes, other: bytes) -> float:
     """The share of a line that starts or ends as the other line does."""
     size = min(len(one), len(other))
+    if not size:
+        return 0
     heads = int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])
     tails = int.from_bytes(one[-size:], "little") ^ int.from_bytes(other[-size:], "little")
     return min(1, 2 - (heads.bit_length() + tails.bit_length()) / 8 / size)
@@ -110,8 +131,5 @@ def _shared_ends(one: bytes, other: bytes) -> float:
 
 def _copy_lag(phrases: Phrases) -> int:
     """How many phrases back lies the furthest text that this block copies from, or 0 if it copies none."""
-    lags = sorted(phrases.lags, reverse=True)
-    for lag, third in zip(lags, lags[2:], strict=False):
-        if lag - third <= 2:
-            return (lag + 1) // 2
-    return 0
+    lags = phrases.lags
+    return max((lag for lag, third in zip(lags, lags[2:], strict=False) if third - lag <= 1), default=0)
