@@ -27,7 +27,7 @@ class CallSettings(StreamSettings, frozen=True, kw_only=True):
     edit_undo_repeats: Sightings = 3
 
     detect_paging_wrap: bool = True
-    paging_wrap_pages: Sightings = 5
+    paging_wrap_pages: Sightings = 4
 
     detect_idle_calls: bool = True
     idle_calls: Sightings = 6
@@ -38,6 +38,9 @@ class CallSettings(StreamSettings, frozen=True, kw_only=True):
     detect_alike_thinking: bool = True
     thinking_turns: Sightings = 4
     thinking_similarity: Annotated[float, Meta(ge=0.1, le=1)] = 0.85
+
+    detect_futile_edits: bool = True
+    futile_edits_checks: Sightings = 8
 
     detect_reread: bool = True
     reread_times: Sightings = 4

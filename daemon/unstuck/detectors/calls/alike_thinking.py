@@ -44,6 +44,7 @@ class AlikeThinking(Rule):
         if self._turns < self.needed(self.settings.thinking_turns, least=3):
             return None
         return self.found(
-            f"The thinking was nearly the same in {self._turns} turns in a row, and the calls brought nothing new.",
+            f"The thinking was nearly the same in {self._turns} turns in a row, "
+            "and the calls brought nothing new.",
             self._onset,
         )

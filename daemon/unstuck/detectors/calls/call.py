@@ -1,5 +1,6 @@
 """One tool call as the rules see it: hashes, counts and flags, and no text but the tool's name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -52,8 +53,8 @@ class Reply(NamedTuple):
 
     exact: int
     gist: int  # leaves out timings, ids and counters
-    form: int  # leaves out all numbers, and the words that a failure quotes from the arguments
-    numbers: tuple[int, ...]  # the first few of a fruitless reply, modulo `NUMBER_MODULUS`
+    form: int  # of a short fruitless reply, else 0: leaves out numbers and words quoted from the arguments
+    numbers: tuple[int, ...]  # the first few that `form` left out, modulo `NUMBER_MODULUS`
     failed: bool
     empty: bool  # it is blank, or says that there is nothing
     missing: bool  # it says that the thing asked for is not there
@@ -91,8 +92,7 @@ class Call:
     progressed: bool = False
     waiting: bool = False
     patience: int = 1  # how many times the usual evidence a repeat of this call needs
-    lines: tuple[int, ...] = ()
-    worn: bool = False  # a read of lines that were each read twice before
+    lines: Sequence[int] = ()  # the lowest `KEPT_LINES` checksums: a fair sample
 
     @property
     def identity(self) -> tuple[int, int]:

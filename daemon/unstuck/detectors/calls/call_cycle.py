@@ -54,7 +54,7 @@ class CallCycle(Rule):
         return calls[-1].turn - calls[-span:][0].turn < self.settings.window_turns
 
     def _spares(self, call: Call, length: int) -> bool:
-        """One read repeated is first the re-read rule's, which only corrects. If it goes on, it is a cycle."""
+        """One read repeated is first the re-read rule's, which only corrects. Later it is a cycle."""
         settings = self.settings
         if call.request.role is not Role.READ or call.reply.failed or not settings.detect_reread:
             return False

@@ -1,5 +1,8 @@
 """Edits that undo each other: the same few changes come round again, whatever is looked at between."""
 
+from collections import deque
+from typing import NamedTuple
+
 from unstuck_protocol import Detection
 
 from .call import Call, Change, Role
@@ -9,28 +12,40 @@ from .trail import Trail
 _KEPT_EDITS = 100
 
 
+class _Edit(NamedTuple):
+    place: int
+    key: int
+    step: int
+
+
 class EditUndo(Rule):
     kind = "edit_undo"
 
     def clear(self) -> None:
-        self._edits: list[tuple[int, int]] = []
+        self._edits: deque[_Edit] = deque(maxlen=_KEPT_EDITS)
 
     def see(self, call: Call, trail: Trail) -> Detection | None:
         request = call.request
-        if request.role is not Role.WRITE or call.reply.failed:
-            # Switching something on and off to measure it brings good results that are new.
-            if call.progressed and request.role not in (Role.READ, Role.SEARCH) and not call.reply.failed:
-                self._edits = self._edits[-1:]
+        if call.reply.failed:
             return None
-        if call.change is not Change.NONE:
-            self._edits = self._edits[-1:]
-        if self._edits and self._edits[-1][0] == request.key:
+        if request.role is not Role.WRITE:
+            if self._shows_an_effect(call):
+                self.clear()
             return None
-        self._edits = [*self._edits[-_KEPT_EDITS:], (request.key, call.step)]
-        keys = [key for key, _ in self._edits]
+        if call.change is not Change.NONE:  # a new edit, which may be the first to undo the last
+            self._edits = deque(list(self._edits)[-1:], maxlen=_KEPT_EDITS)
+        here = [edit for edit in self._edits if edit.place == request.place]
+        if here and here[-1].key == request.key:
+            return None
+        self._edits.append(_Edit(request.place, request.key, call.step))
+        keys = [edit.key for edit in here] + [request.key]
         times = self.needed(self.settings.edit_undo_repeats, least=3)
-        if len(keys) < 2 or min(keys.count(keys[-1]), keys.count(keys[-2])) < times or trail.cyclic:
+        if not here or min(keys.count(request.key), keys.count(here[-1].key)) < times or trail.lapped:
             return None
-        return self.found(
-            f"The same {request.tool} changes were made and undone {times} times.", self._edits[0][1]
-        )
+        return self.found(f"The same {request.tool} change was made and undone {times} times.", here[0].step)
+
+    def _shows_an_effect(self, call: Call) -> bool:
+        """Good new results mean a switch is being measured; new content, that the file is not going back."""
+        if call.request.role is Role.READ:
+            return call.new_result and any(edit.place == call.request.place for edit in self._edits)
+        return call.progressed and call.request.role is not Role.SEARCH

@@ -1,30 +1,28 @@
 """Decides what is new about each call. Every rule rests on this one judgement."""
 
+from array import array
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from .call import KEPT_LINES, NUMBER_MODULUS, Call, Change, Reply, Request, Role
+from .change import compare, same_answer
 from .reply import read_reply
 from .request import read_request, words_of
 from .seen import Seen, checksums
+from .waiting import Waiting
 
 _RECENT_CALLS = 8
 _KEPT_WORDS = 120
-_ALIKE = 0.4
-# A sleep, or a sign of life, makes the next few calls part of the same wait.
-_WAIT_REACH = 3
-
-_PATIENCE_ENDED = 2
-_PATIENCE_MOVE = 3
-_PATIENCE_RETRY = 4
+_REPORT_CHARS = 1000
 
 
 class _Recent(NamedTuple):
-    index: int
+    number: int
     request: Request
     reply: Reply
-    words: tuple[int, ...]
-    new_words: tuple[int, ...]
+    words: Sequence[int]  # none if the arguments are too long to compare
 
 
 class Ledger:
@@ -32,11 +30,11 @@ class Ledger:
         self._keys = Seen(1024)
         self._gists = Seen(1024)
         self._places = Seen(1024)
-        self._words = Seen(4096)
+        self._reported = Seen(2048)
         self._lines = Seen(16384)
         self._recent: deque[_Recent] = deque(maxlen=_RECENT_CALLS)
         self._count = 0
-        self._last_wait = -_WAIT_REACH - 1
+        self._waiting = Waiting()
 
     def enter(
         self, name: str, args: object, result: str, error: bool, step: int, turn: int, decision: float
@@ -45,20 +43,24 @@ class Ledger:
         request, asked = read_request(name, args)
         reply, lines = read_reply(request, asked, result, error)
         reply = self._without_counters(request, reply)
-        words = checksums(asked)[:_KEPT_WORDS]
-        new_words = [word for word in words if not self._words.add(word)]
-        change = Change.NONE if self._keys.add(request.key) else self._change(request, words, new_words)
-        self._recent.append(_Recent(self._count, request, reply, tuple(words), tuple(new_words)))
+        if request.role is Role.READ and reply.receipt and not reply.empty and len(lines) == 1:
+            request, lines = request._replace(role=Role.OTHER), []  # it works on a page, and shows none
+        words = array("I", map(crc32, asked if len(asked) <= _KEPT_WORDS else ()))
+        change = self._change(request, reply, words)
+        if decision and change is Change.NONE:  # one turn hardly makes the same call twice
+            decision = 1.0
+        self._recent.append(_Recent(self._count, request, reply, words))
 
-        call = Call(request, reply, step, turn, decision, change, new_result=not self._gists.add(reply.gist))
+        call = Call(request, reply, step, turn, decision, change, new_result=self._gists.is_new(reply.gist))
         if lines:
             self._judge_lines(call, lines)
-        elif request.role is Role.DELEGATE and call.new_result and len(result) < 1000:
-            call.new_result = 0 in self._words.add_all(checksums(words_of(result)))
-        elif request.role is Role.IDLE or (request.role is Role.SEARCH and reply.empty):
+        elif request.role is Role.IDLE or (request.role in (Role.SEARCH, Role.DELEGATE) and reply.empty):
             call.new_result = False
+        elif request.role is Role.DELEGATE and len(result) <= _REPORT_CHARS:
+            # A model writes the report, so its wording varies even when its news does not.
+            call.new_result &= self._reported.count_new(checksums(words_of(result))) > 0
         call.progressed = self._achieves(call) or call.new_result
-        self._judge_waiting(call)
+        self._waiting.judge(call)
         return call
 
     def _without_counters(self, request: Request, reply: Reply) -> Reply:
@@ -68,63 +70,33 @@ class Ledger:
                 if earlier.reply.form == reply.form and len(earlier.reply.numbers) == len(reply.numbers):
                     pairs = zip(earlier.reply.numbers, reply.numbers, strict=True)
                     climb = max((now - then) % NUMBER_MODULUS for then, now in pairs)
-                    if earlier.request.key == request.key and climb <= self._count - earlier.index:
+                    calls = self._count - earlier.number
+                    if climb == calls or (climb < calls and earlier.request.key == request.key):
                         return reply._replace(gist=earlier.reply.gist)
         return reply
 
-    def _change(self, request: Request, words: list[int], new_words: list[int]) -> Change:
-        mine = set(words)
-        change = Change.FRESH
-        for earlier in reversed(self._recent):
-            theirs = set(earlier.words)
-            if earlier.request.tool != request.tool:
-                continue
-            dropped, added = theirs - mine, mine - theirs
-            if dropped and added and (added <= set(new_words) and len(added) <= 3):
-                return Change.TARGET if change is Change.FRESH else change
-            if len(mine & theirs) >= _ALIKE * len(mine | theirs):
-                if not dropped or not added:
-                    return Change.TWEAK
-                if request.role in (Role.LOOK, Role.DELEGATE) and change is Change.FRESH:
-                    change = Change.TWEAK
-        return change
+    def _change(self, request: Request, reply: Reply, words: Sequence[int]) -> Change:
+        if not self._keys.is_new(request.key):
+            return Change.NONE
+        peers = (it for it in self._recent if it.request.tool == request.tool)
+        return compare(
+            request, reply, words, [it.words for it in peers if same_answer(request, reply, it.reply)]
+        )
 
     def _judge_lines(self, call: Call, lines: list[int]) -> None:
         """Another range or pattern brings news only if it shows lines that are new, beyond a heading."""
-        counts = self._lines.add_all(lines)
-        slack = len(lines) // 10 if call.request.role is Role.READ else 0
+        new_lines = self._lines.count_new(lines)
         if call.change is not Change.NONE:
-            call.new_result = counts.count(0) > slack
-        call.worn = counts.count(0) + counts.count(1) <= 2 * slack
-        call.lines = tuple(sorted(lines)[:KEPT_LINES])
+            call.new_result = new_lines > (len(lines) // 10 if call.request.role is Role.READ else 0)
+        call.lines = array("I", sorted(lines)[:KEPT_LINES])
 
     def _achieves(self, call: Call) -> bool:
         """Did a call with a familiar result still do, or rule out, something new?"""
         role = call.request.role
         if role is Role.READ:
-            return not self._places.add(call.request.place) and not call.reply.failed
+            return self._places.is_new(call.request.place) and not call.reply.failed
         if call.reply.failed or call.change is Change.NONE or role in (Role.IDLE, Role.SEARCH):
             return False
         if call.change is not Change.TWEAK or role is Role.WRITE:
             return True
         return not (call.request.shell or role in (Role.LOOK, Role.DELEGATE))
-
-    def _judge_waiting(self, call: Call) -> None:
-        request, reply = call.request, call.reply
-        over = reply.ended and not reply.alive
-        if request.pauses or (not reply.failed and (reply.alive or (request.polls and not over))):
-            self._last_wait = self._count
-        if self._count - self._last_wait > _WAIT_REACH:
-            if reply.alive:
-                call.patience = _PATIENCE_RETRY
-            elif request.role is Role.MOVE and reply.receipt:
-                call.patience = _PATIENCE_MOVE
-        elif over:
-            call.patience = _PATIENCE_ENDED if self._paused() else 1
-        elif reply.failed and not (reply.alive and self._paused()):
-            call.patience = _PATIENCE_RETRY
-        else:
-            call.waiting = True
-
-    def _paused(self) -> bool:
-        return any(self._count - it.index <= _WAIT_REACH and it.request.pauses for it in self._recent)

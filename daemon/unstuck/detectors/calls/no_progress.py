@@ -38,6 +38,10 @@ class NoProgress(Rule):
 def _goes_over_old_ground(call: Call, earlier: list[Call]) -> bool:
     """Reads, and searches for something else, are left to the rules that only correct."""
     request = call.request
+    if (
+        request.role is Role.READ and call.reply.empty and call.change is not Change.NONE
+    ):  # past the last page
+        return any((it.request.place, it.reply.gist) == (request.place, call.reply.gist) for it in earlier)
     if request.role is Role.READ and not call.reply.failed:
         return any(it.identity == call.identity for it in earlier) and any(
             it.request.role is not Role.READ and not it.progressed for it in earlier[-2:]
@@ -46,7 +50,7 @@ def _goes_over_old_ground(call: Call, earlier: list[Call]) -> bool:
         return any(
             (it.request.pattern, it.request.place) == (request.pattern, request.place) for it in earlier
         )
-    if call.change is Change.TWEAK:
+    if call.change is Change.TWEAK or (call.change is Change.NONE and call.reply.failed):
         return request.role is Role.DELEGATE or any(it.reply.gist == call.reply.gist for it in earlier)
     if request.role is Role.DELEGATE:
         return any(it.request.key == request.key for it in earlier)

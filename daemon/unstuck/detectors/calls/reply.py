@@ -7,15 +7,16 @@ import re
 from zlib import crc32
 
 from .call import NUMBER_MODULUS, Reply, Request, Role
-from .noise import without_noise, without_positions
+from .noise import at_edges, without_noise, without_positions
 from .seen import checksums, to_bytes
 
 # Of a longer result only the two ends are read; the middle counts by its checksum alone.
 _END_CHARS = 12_000
 _EDGE_BYTES = 200
 _SHORT_BYTES = 120
+_FORM_BYTES = 800
 _MAX_NUMBERS = 16
-_MAX_LINES = 1000
+_MAX_LINES = 500
 
 
 def _any_word(words: str) -> re.Pattern[bytes]:
@@ -24,51 +25,63 @@ def _any_word(words: str) -> re.Pattern[bytes]:
 
 
 _EXIT = re.compile(rb"(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,3}?(-?\d+)")
+# What hosts put round a command's output.
 _WRAPPING = re.compile(
-    rb"""<returncode>-?\d+|</?[a-z_]+>|\(empty\)|\(none\)
-      |^(?:process\ )?exit(?:ed\ with)?\ code:?\ -?\d+$|^(?:wall\ time|chunk\ id|command|directory):.*
-      |^(?:output|stdout|stderr):|^error:\ \(none\)""",
+    rb"""<returncode>-?\d+|</?[a-z_]+>|\(empty\)|^\{"output":|,\ ?"metadata":\ ?\{"exit_code[^}]*\}\}
+      |^(?:process\ )?exit(?:ed\ with)?\ code:?\ -?\d+$|^(?:output|stdout|stderr):|^[a-z ]+:\ \(none\)
+      |^(?:wall\ time|chunk\ id|command|directory|process\ group\ pgid|original\ token\ count):.*""",
     re.X | re.M,
 )
+_COUNTED = rb"(?:\w*errors?|fail\w*|rejected|invalid|missing|unknown|running|pending|queued|remaining)"
 _ALL_WELL = re.compile(
-    rb"""\b(?:0|no|zero|without|not)\ (?:\w+\ )?(?:errors?|fail\w*|running|pending|queued)
-      |\b(?:\w*errors?|fail\w*|running|pending|queued)["']?[:=]\ ?(?:0|null|none|false|\[\]|"")""",
+    rb"""\b(?:(?:0|no|zero|without|not)\ (?:\w+\ )?%b|%b["']?[:=]\ ?(?:0|null|none|false|\[\]|""))"""
+    % (_COUNTED, _COUNTED),
     re.X,
 )
 _MISSING_WORDS = r"not\ found|no\ such|does(?:\ not|n't)\ exist|404|enoent"
 _MISSING = _any_word(_MISSING_WORDS)
 _FAILURE = _any_word(
-    rf"""[a-z]*errors?|[a-z]*exception|err|fail(?:ed|ing|ures?|s)?|fatal|panic|traceback|denied|refused|rejected
-      |forbidden|unauthori[sz]ed|unavailable|invalid|unknown|unrecogni[sz]ed|unsupported|cannot|can't|unable\ to
+    rf"""[a-z]*errors?|[a-z]*exception|err|fail(?:ed|ing|ures?|s)?|fatal|panic|traceback
+      |denied|refused|rejected
+      |forbidden|unauthori[sz]ed|unavailable|invalid|unknown|unrecogni[sz]ed|unsupported
+      |cannot|can't|unable\ to
       |could(?:\ not|n't)|timed\ out|not\ (?:allowed|permitted)|missing|expired|exceeded|too\ many\ requests
       |{_MISSING_WORDS}"""
 )
 _NOTHING = _any_word(
-    r"""no\ (?:\w+\ )?(?:match\w*|results?|files?|findings?|hits|output|changes?|rows|items|messages|content|luck)
-      |no\ [\w ]{1,30}\ found|nothing|none\ found|(?:found\ )?0\ (?:match\w*|results?|hits|rows)|empty|unchanged
-      |did(?:\ not|n't)\ find|(?:results|items|matches|hits)"?:\ ?\[\]"""
+    r"""no\ (?:\w+\ )?(?:match\w*|results?|files?|findings?|hits|output|changes?
+        |rows|items|messages|content|luck)
+      |no\ [\w ]{1,30}\ found|nothing|none\ found|(?:found\ )?0\ (?:match\w*|results?|hits|rows)
+      |empty|unchanged|did(?:\ not|n't)\ find|(?:results|items|matches|hits)"?:\ ?\[\]"""
 )
 _ALIVE = _any_word(
-    r"""(?:is|are|still|currently|process|job|task)\ (?:running|building|processing|working|starting|alive|active)
-      |(?:running|building|processing|starting|waiting|deploying|provisioning|initiali[sz]ing|creating)
-        (?=[ ]*(?:$|[^\w ?])|[ ]{2}|\ (?:for|since|on)\b|\ \d+\ {2}|\ \d+[smh]\b)
-      |pending|queued|in[ _-]?progress|containercreating|not\ (?:yet|(?:ready|finished|done|complete\w*))
-      |still\ [a-z]+(?<!fail)(?<!miss)ing|(?:running|alive)"?:\ ?true|(?:done|finished|ready)"?:\ ?false"""
+    r"""(?:is|are|currently|process|job|task)\ (?:running|building|processing|working|starting|alive|active)
+      |pending|queued|in[ _-]?progress|containercreating|not\ (?:yet\ )?(?:ready|finished|done|complete\w*)
+      |still\ (?:alive|active|busy|[a-z]+(?<!fail)(?<!miss)ing)|(?:running|alive)"?:\ ?true
+      |(?:done|finished|ready)"?:\ ?false"""
 )
-_UNDER_WAY = re.compile(rb"(?<![\d.])\d\d?(?:\.\d+)? ?%(?!\])|no new output|ing\b[^\n]{0,60}\.\.\.\Z")
+_BUSY = _any_word(
+    r"""(?:running|building|processing|starting|waiting|deploying|provisioning|initiali[sz]ing|creating)
+        (?=[ ]*(?:$|[^\w ?])|[ ]{2}|\ (?:for|since|on)\b|\ \d+\ {2}|\ \d+[smh]\b)"""
+)
+_UNDER_WAY = re.compile(
+    rb"(?<![\d.])\d\d?(?:\.\d+)? ?%(?!\])|no new output|\b(?:eta|yet)\b|s remaining|ing\b[^\n]{0,60}\.\.\.\Z"
+)
+_ASSERTION = re.compile(rb"^.*(?:assert|expect|==|(?<![/\d])\d+ pending).*", re.M)
 _ENDED = _any_word(
     r"""exited|terminated|killed|defunct|crashed|no\ longer\ running|not\ running|exit[ _]code\W{1,3}\d+
       |(?:job|process|task|command|build|session|shell|run|agent|status|state|already|has)
-        [^\n]{0,24}?(?<!not\ )(?<!%\ )\b(?:finished|completed?|done|ended|stopped|succeeded|success|cancell?ed|dead)"""
+        [^\n]{0,24}?(?<!not\ )(?<!%\ )\b
+        (?:finished|completed?|done|ended|stopped|succeeded|success|cancell?ed|dead)"""
 )
 _CONFIRMS = _any_word(r"ok|okay|done|true|success\w*|[a-z]{2,}ed|sent|written|set|screenshot|image")
+_DIAGNOSTIC = re.compile(rb"[a-z]+: ")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
-_NUMBER = re.compile(rb"\d{1,18}")
 
 
 def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -> tuple[Reply, list[int]]:
     """The reply and, for a read or a search, the checksums of its lines. `asked` is the arguments' words."""
-    text = to_bytes(_ends(result)).lower()
+    text = to_bytes(_ends(result)).lower().replace(b"\r\n", b"\n")
     edges = text if len(text) <= 2 * _EDGE_BYTES else text[:_EDGE_BYTES] + b"\n" + text[-_EDGE_BYTES:]
     body = _WRAPPING.sub(b"", edges).strip()
     short = len(body) <= _SHORT_BYTES
@@ -76,28 +89,27 @@ def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -
     status = _ALL_WELL.sub(b"", body if short or not quotes else _headline(body))
     empty = not body.strip(b"[]{}()\"' \n") or (short and _NOTHING.search(body) is not None)
     failed = error or _failed(edges, status, quotes, request.role is Role.SEARCH and empty)
-    ended = _ENDED.search(body if request.shell else edges) is not None
+    ended = (short or not quotes) and _ENDED.search(body if request.shell else edges) is not None
     content = request.role in (Role.READ, Role.SEARCH) and not failed and not empty
     if content:
-        quiet = text if short and b"\n" not in body else without_positions(text)
+        text = _unwrapped(text)
+        quiet = at_edges(text, lambda edge: without_noise(edge, fruitless=False))
     else:
         quiet = without_noise(text, failed or empty)
-    brief = (failed or empty) and len(quiet) <= 4 * _EDGE_BYTES
+    form, numbers = _form(quiet, asked) if (failed or empty) and len(quiet) <= _FORM_BYTES else (0, ())
     reply = Reply(
         exact=hash(text),
         gist=crc32(quiet),
-        form=_form(quiet, asked) if brief else 0,
-        numbers=tuple(int(n) % NUMBER_MODULUS for n in _NUMBER.findall(quiet)[:_MAX_NUMBERS])
-        if brief
-        else (),
+        form=form,
+        numbers=numbers,
         failed=failed,
         empty=empty,
         missing=failed and _MISSING.search(status) is not None,
         receipt=not failed and (not body or (short and not empty and _CONFIRMS.search(body) is not None)),
-        alive=bool(_ALIVE.search(status) or (not ended and not failed and _UNDER_WAY.search(status))),
+        alive=_alive(status, failed, ended),
         ended=ended,
     )
-    return reply, _lines(quiet) if content else []
+    return reply, _lines(text if short else without_positions(text)) if content else []
 
 
 def _ends(result: str) -> str:
@@ -110,7 +122,7 @@ def _ends(result: str) -> str:
 def _headline(body: bytes) -> bytes:
     """The first line, if it is a message and not the start of a listing."""
     line = body.partition(b"\n")[0]
-    return line if _FAILURE.match(line) or line == body else b""
+    return line if line == body or _FAILURE.match(line) or _DIAGNOSTIC.match(line) else b""
 
 
 def _failed(edges: bytes, status: bytes, quotes: bool, found_nothing: bool) -> bool:
@@ -123,13 +135,25 @@ def _failed(edges: bytes, status: bytes, quotes: bool, found_nothing: bool) -> b
     return _FAILURE.search(status) is not None and b"successfully" not in status
 
 
-def _form(quiet: bytes, asked: list[bytes]) -> int:
+def _alive(status: bytes, failed: bool, ended: bool) -> bool:
+    if failed:  # "timed out waiting" and "expected pending" are no signs of life
+        return _ALIVE.search(_ASSERTION.sub(b"", status)) is not None
+    return bool(_ALIVE.search(status) or _BUSY.search(status) or (not ended and _UNDER_WAY.search(status)))
+
+
+def _form(quiet: bytes, asked: list[bytes]) -> tuple[int, tuple[int, ...]]:
     quoted = set(asked)
-    return hash(tuple(word for word in _WORD.findall(quiet) if word not in quoted and not word.isdigit()))
+    words = [word for word in _WORD.findall(quiet) if word not in quoted]
+    numbers = [int(word) % NUMBER_MODULUS for word in words if word.isdigit()]
+    form = hash((*(word for word in words if not word.isdigit()), *numbers[_MAX_NUMBERS:]))
+    return form, tuple(numbers[:_MAX_NUMBERS])
+
+
+def _unwrapped(text: bytes) -> bytes:
+    return at_edges(text, lambda edge: _WRAPPING.sub(b"", edge))
 
 
 def _lines(text: bytes) -> list[int]:
     """A JSON listing often comes on one line, so each of its records counts as a line."""
-    lines = text.replace(b"\\n", b"\n").replace(b"},", b"\n").split(b"\n")
-    rest = b"".join(lines[_MAX_LINES:])
-    return checksums(filter(None, map(bytes.strip, [*lines[:_MAX_LINES], rest])))
+    lines = text.replace(b"\\n", b"\n").replace(b"},", b"\n").split(b"\n", _MAX_LINES)
+    return checksums(filter(None, map(bytes.strip, lines)))

@@ -1,5 +1,7 @@
 """Reads a tool's name and arguments. Hosts name both differently, so names are only hints to a role."""
 
+# ruff: noqa: SIM905
+
 import json
 import re
 from collections.abc import Iterator
@@ -8,7 +10,7 @@ from zlib import crc32
 
 from .call import Intent, Pattern, Request, Role
 from .seen import to_bytes
-from .shell import read_command
+from .shell import read_command, without_options
 
 _MAX_LEAVES = 200
 _SCANNED_CHARS = 1500
@@ -17,14 +19,14 @@ _NAME_CHARS = 40
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_IN_NAME = re.compile(r"[^\w.:/-]+")
 _WORD = re.compile(r"\w+")
-_PAGE_IN_TEXT = re.compile(r"\b(?:page|offset|cursor|skip|after|page_?token)[= ][\w=-]+", re.I)
+_PAGE_IN_URL = re.compile(r"[?&](?:page|offset|cursor|skip|after|page_?token)=[\w%=-]+", re.I)
 
 _COMMAND_KEYS = ("command", "cmd", "script", "code", "sql")
 _VERB_KEYS = ("command", "action", "operation", "method")
 _PLACE_KEYS = frozenset("path paths file files filename dir directory folder url uri glob include".split())
 _PATTERN_KEYS = ("pattern", "regex", "query", "q", "search_term", "term", "keyword")
 _PAGE_KEYS = frozenset("offset limit page cursor skip after start end range line lines".split())
-_CONTENT_KEYS = frozenset("old new content contents patch diff edits replacement".split())
+_CONTENT_KEYS = frozenset("old new content contents patch diff edits replacement todos plan".split())
 _BRIEF_KEYS = frozenset("prompt brief instructions".split())
 _REMARK_KEYS = frozenset("explanation justification reason rationale purpose intent".split())
 _LABEL_KEYS = frozenset("description title summary comment thought timeout timeout_ms".split())
@@ -37,8 +39,8 @@ _ROLE_VERBS = {
     Role.MOVE: "scroll swipe click press key tap next step advance move screenshot computer",
     Role.SEARCH: "grep search find glob rg ripgrep",
     Role.READ: "read view cat open",
+    Role.LOOK: "list ls get fetch query show lookup status check",
     Role.DELEGATE: "agent subagent delegate spawn handoff",
-    Role.LOOK: "list ls get fetch query show lookup",
 }
 _ROLES = [(role, frozenset(verbs.split())) for role, verbs in _ROLE_VERBS.items()]
 
@@ -55,7 +57,7 @@ def call_key(name: str, args: object) -> int:
 
 
 def read_request(name: str, args: object) -> tuple[Request, list[bytes]]:
-    """The request, and the words of its arguments."""
+    """The request, and the words of its arguments, or none if they are too long to compare."""
     fields = _fields(args)
     verbs = _parts(name.rpartition("__")[2])
     command = _command(fields, verbs)
@@ -63,8 +65,8 @@ def read_request(name: str, args: object) -> tuple[Request, list[bytes]]:
         intent = _read_fields(verbs, fields)
     else:
         intent = read_command(command)
-        if intent.role is Role.OTHER and _PAGE_IN_TEXT.search(command, 0, _SCANNED_CHARS):
-            intent = intent._replace(role=Role.READ, place=_PAGE_IN_TEXT.sub("", command[:_SCANNED_CHARS]))
+        if intent.role is Role.OTHER and _PAGE_IN_URL.search(command, 0, _SCANNED_CHARS):
+            intent = intent._replace(role=Role.READ, place=_PAGE_IN_URL.sub("", command[:_SCANNED_CHARS]))
     labelled = command is not None or intent.role in (Role.DELEGATE, Role.IDLE)
     remarks = _REMARK_KEYS | _LABEL_KEYS if labelled else _REMARK_KEYS
     fields = {key: value for key, value in fields.items() if key not in remarks}
@@ -78,7 +80,8 @@ def read_request(name: str, args: object) -> tuple[Request, list[bytes]]:
         pauses=intent.pauses,
         polls=intent.polls,
     )
-    return request, words_of(_text(fields))
+    text = _text(fields) if command is None else without_options(command)
+    return request, words_of(text) if len(text) < _SCANNED_CHARS else []
 
 
 def words_of(text: str) -> list[bytes]:
@@ -138,7 +141,7 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
     pattern = next((_text(fields[key]) for key in _PATTERN_KEYS if key in fields), "")
     unpaged = [key for key in fields if not keys[key] & _PAGE_KEYS and key not in _REMARK_KEYS]
     place = _text([fields[key] for key in unpaged if keys[key] & _PLACE_KEYS or key == "input"])
-    paged = bool(hints & {"page", "cursor", "offset"} or _PAGE_IN_TEXT.search(place))
+    paged = bool(hints & {"page", "cursor", "offset"} or _PAGE_IN_URL.search(place))
     if role is Role.OTHER and hints & _CONTENT_KEYS:
         role = Role.WRITE
     elif role is Role.OTHER and (hints & _BRIEF_KEYS or "task" in fields):
@@ -146,7 +149,7 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
     elif role is Role.SEARCH and pattern and not hints & {"page", "cursor"}:
         place = _text([fields[key] for key in unpaged if key not in _PATTERN_KEYS and _names(fields[key])])
     elif role is Role.READ or (paged and role in (Role.LOOK, Role.SEARCH, Role.OTHER)):
-        role, place = Role.READ, _PAGE_IN_TEXT.sub("", place or _text([fields[key] for key in unpaged]))
+        role, place = Role.READ, _PAGE_IN_URL.sub("", place or _text([fields[key] for key in unpaged]))
     elif role is Role.SEARCH:
         role = Role.LOOK
     verbs |= actions

@@ -6,6 +6,11 @@ from .call import Call, Change
 from .rule import Rule
 from .trail import Trail
 
+# A different error is a little news, but it does not show that the old ones are mended.
+_NEW_ERROR_CREDIT = 0.5
+_EXACT_REPEAT = 1.25
+_MISSING_IN_TURN = 0.35
+
 
 class SameError(Rule):
     kind = "same_error"
@@ -22,9 +27,10 @@ class SameError(Rule):
                 self.clear()
             return None
         likeness = max((_likeness(earlier, call) for earlier in self._errors), default=0.0)
-        if not self._errors or (call.progressed and not likeness):
-            self.clear()
-            self._weight, self._onset = 1.0, call.step
+        if not likeness and call.progressed:
+            self._weight -= _NEW_ERROR_CREDIT
+        if self._weight < 1:
+            self._weight, self._count, self._onset = 1.0, 0, call.step
         self._weight += likeness * call.decision / call.patience
         self._count += 1
         self._errors = [*self._errors[-7:], call]
@@ -38,8 +44,13 @@ class SameError(Rule):
 
 
 def _likeness(earlier: Call, call: Call) -> float:
-    """An error about each new target in turn may be a survey's answer, so it weighs half."""
+    """A long report, or an error about each new target in turn, may answer a survey, and weighs less."""
+    if earlier.identity == call.identity:
+        return _EXACT_REPEAT
     if earlier.reply.gist == call.reply.gist:
-        return 0.5 if call.reply.missing and call.change is Change.TARGET else 1.0
-    same_form = call.reply.form and earlier.reply.form == call.reply.form
-    return 0.5 if same_form and call.change is not Change.NONE else 0.0
+        survey = not call.reply.form or (call.reply.missing and call.change is Change.TARGET)
+        return 0.5 if survey else 1.0
+    mine, theirs = call.reply, earlier.reply
+    if mine.form and (mine.form, mine.numbers) == (theirs.form, theirs.numbers):
+        return _MISSING_IN_TURN if mine.missing else 0.5
+    return 0.0

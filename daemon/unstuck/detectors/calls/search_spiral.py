@@ -44,7 +44,7 @@ class SearchSpiral(Rule):
         for search in reversed(earlier):
             if _loosens(search[0], chain[-1][0]):
                 chain.append(search)
-        if len(chain) >= needed:
+        if len(chain) > needed:  # loosening a pattern twice is how anyone searches
             reason = f"{len(chain)} ever looser {tool} searches on one topic found nothing new."
             return self.found(reason, chain[-1][1].step)
         return None

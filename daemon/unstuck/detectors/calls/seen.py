@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from zlib import crc32
 
 _BUCKET_BYTES = 256
-_MAX_COUNT = 2
 
 
 def checksums(items: Iterable[bytes]) -> list[int]:
@@ -23,15 +22,15 @@ class Seen:
         self._size = capacity * 4 // _BUCKET_BYTES
         self._buckets: dict[int, bytes] = {}
 
-    def add(self, checksum: int) -> int:
-        """Record a sighting, and return how many came before it: 0, 1, or 2 for more."""
+    def is_new(self, checksum: int) -> bool:
+        """Records a sighting, and tells whether it is the first."""
         index = checksum % self._size
         bucket = self._buckets.get(index, b"")
         tag = checksum.to_bytes(4)
-        count = bucket.count(tag)
-        if count < _MAX_COUNT:
-            self._buckets[index] = bucket[4 - _BUCKET_BYTES :] + tag
-        return count
+        if tag in bucket:
+            return False
+        self._buckets[index] = bucket[4 - _BUCKET_BYTES :] + tag
+        return True
 
-    def add_all(self, checksums: Iterable[int]) -> list[int]:
-        return list(map(self.add, checksums))
+    def count_new(self, checksums: Iterable[int]) -> int:
+        return sum(map(self.is_new, checksums))

@@ -1,5 +1,7 @@
 """What a shell command line is for, as far as its programs and operators tell."""
 
+# ruff: noqa: SIM905
+
 import re
 from itertools import pairwise
 
@@ -12,6 +14,7 @@ _PRINTS_LITERAL = re.compile(
     r"""\s*(?:(?:python3? -c|node -e) ["'])?"""
     r"""(?:pass|(?:print|console\.log)\((?:\d*|"[^"]*"|'[^']*')\));?["']?\s*"""
 )
+_OPTION = re.compile(r" --?[a-zA-Z][a-zA-Z-]*(?=[\s=]|$)")
 _MOMENT = re.compile(r"(?:0?\.\d+|[01](?:\.0*)?)s?")
 
 _PREFIXES = frozenset("sudo time do then else while until if !".split())
@@ -32,17 +35,22 @@ Stage = list[str]
 
 
 def read_command(command: str) -> Intent:
+    whole = len(command) < _SCANNED_CHARS
+    command = command[:_SCANNED_CHARS]
     if _QUERY.match(command):
         return Intent(Role.LOOK)
-    if len(command) < _SCANNED_CHARS and _PRINTS_LITERAL.fullmatch(command):
+    if whole and _PRINTS_LITERAL.fullmatch(command):
         return Intent(Role.IDLE)
-    stages, redirects = _stages(command[:_SCANNED_CHARS])
+    stages, written = _stages(command)
     programs = {stage[0] for stage in stages}
     pauses = bool(programs & _SLEEPERS)
-    if redirects or any(map(_writes, stages)):
-        return Intent(Role.WRITE, pauses=pauses)
-    if len(command) < _SCANNED_CHARS and all(map(_does_nothing, stages)):
+    written += [stage[-1] for stage in stages if _writes(stage)]
+    if written:
+        return Intent(Role.WRITE, place=written[0], pauses=pauses)
+    if whole and all(map(_does_nothing, stages)):
         return Intent(Role.IDLE, pauses=pauses)
+    if not stages:
+        return Intent(Role.OTHER)
     if programs <= _READERS:
         files = [word for word in stages[0][1:] if word[0] not in "-+'\"" and not word[0].isdigit()]
         follows = stages[0][0] == "tail" and not any(word[0] == "+" for word in stages[0])
@@ -52,23 +60,28 @@ def read_command(command: str) -> Intent:
     return Intent(Role.OTHER, pauses=pauses, polls=bool(programs & _WATCHERS))
 
 
-def _stages(command: str) -> tuple[list[Stage], bool]:
-    """The simple commands up to any here-document, and whether one sends its output to a file."""
+def without_options(command: str) -> str:
+    """What a command works on. A change of options alone is tinkering, not a new target."""
+    return _OPTION.sub(" ", command) if len(command) < _SCANNED_CHARS else command
+
+
+def _stages(command: str) -> tuple[list[Stage], list[str]]:
+    """The simple commands up to any here-document, and the files that their output is sent to."""
     stages: list[Stage] = [[]]
-    redirects = False
+    written = []
     tokens = _TOKEN.findall(command)
     for before, token in pairwise([";", *tokens]):
         if token[0] == "\n" and any(word.startswith("<<") for stage in stages[-2:] for word in stage):
             break
         if before.endswith((">", ">&")):
-            redirects |= before.lstrip("1") in (">", ">>") and token != "/dev/null"
+            if before.lstrip("1") in (">", ">>") and token != "/dev/null":
+                written.append(token)
         elif token[0] in "|;&\n":
             stages.append([])
         elif token[0] != "#" and not token.endswith((">", ">&")) and (stages[-1] or token not in _PREFIXES):
             stages[-1].append(token if stages[-1] else token.rpartition("/")[2].lower())
-    if len(stages) > 1:
-        stages = [stage for stage in stages if stage[:1] != ["cd"]]
-    return [stage[1:] if stage[:2] == ["git", "grep"] else stage for stage in stages if stage], redirects
+    stages = [stage[1:] if stage[:2] == ["git", "grep"] else stage for stage in stages if stage]
+    return [stage for stage in stages if stage[0] != "cd"] or stages, written
 
 
 def _writes(stage: Stage) -> bool:

@@ -30,6 +30,11 @@ class Trail:
         self.stretch.append(call)
 
     @property
+    def lapped(self) -> bool:
+        """Do the latest calls make two whole laps of an exact cycle?"""
+        return any(length >= 2 * period for period, (length, _) in self.cycles.items())
+
+    @property
     def cyclic(self) -> bool:
         """Is the whole stretch one exact cycle? Then it is the cycle rule's to judge, at its thresholds."""
         return any(length >= len(self.stretch) for length, _ in self.cycles.values())

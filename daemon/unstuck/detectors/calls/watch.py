@@ -3,10 +3,11 @@
 from unstuck_protocol import Channel, Detection, Settings
 
 from .alike_thinking import AlikeThinking
-from .call import Call, Role
+from .call import Call, Change, Role
 from .call_cycle import CallCycle
 from .compaction_loop import CompactionLoop
 from .edit_undo import EditUndo
+from .futile_edits import FutileEdits
 from .idle_calls import IdleCalls
 from .ledger import Ledger
 from .long_wait import LongWait
@@ -30,11 +31,12 @@ _RULES = (
     NoProgress,
     CompactionLoop,
     AlikeThinking,
+    FutileEdits,
     Reread,
     SearchSpiral,
     LongWait,
 )
-_SEE_WAITING = (IdleCalls, CompactionLoop, AlikeThinking, LongWait)
+_SEE_WAITING = (IdleCalls, EditUndo, CompactionLoop, AlikeThinking, LongWait)
 _LITERAL = (CallCycle, Reread, SearchSpiral)
 
 
@@ -71,10 +73,10 @@ class CallWatch:
         if self._sees_more_than_we_do(call):
             call.progressed = call.new_result = True
         self.progressed = call.progressed
-        first_since_compaction = self._since_compaction and not self._since_compaction.add(call.request.key)
+        forgotten = self._since_compaction is not None and self._since_compaction.is_new(call.request.key)
         if excused and not call.progressed:
             return None
-        if first_since_compaction and not call.progressed:
+        if forgotten and call.change is Change.NONE and not call.progressed:  # once more is fair
             return self._ask([rule for rule in self._rules if isinstance(rule, CompactionLoop)], call)
         rules = self._rules
         if call.waiting and not call.new_result:
@@ -144,4 +146,4 @@ class CallWatch:
 
     def _count_new_words(self, channel: Channel) -> int:
         speech = self._speech.get(channel)
-        return self._spoken.add_all(sorted(speech.words())).count(0) if speech else 0
+        return self._spoken.count_new(sorted(speech.words())) if speech else 0

@@ -1,0 +1,49 @@
+"""Tells waiting on something alive from asking the dead, or retrying with a pause."""
+
+from .call import Call, Role
+
+# Sleeps or signs of life that recur within this many calls make the calls between them part of one wait.
+_REACH = 8
+_LONG_AGO = -2 * _REACH
+
+_PATIENCE_ENDED = 2
+_PATIENCE_MOVE = 3
+_PATIENCE_RETRY = 4
+
+
+class Waiting:
+    def __init__(self) -> None:
+        self._count = 0
+        self._last_sign = self._last_pause = self._last_alive = _LONG_AGO
+        self._alive_key = 0
+        self._until = 0
+
+    def judge(self, call: Call) -> None:
+        """Sets the call's `waiting` and `patience`."""
+        self._count += 1
+        request, reply = call.request, call.reply
+        # What a new edit, to-do list or subagent says of itself is not something waited for.
+        starts = request.role is Role.DELEGATE or (request.role is Role.WRITE and not request.shell)
+        alive = reply.alive and (request.pauses or request.polls or not starts)
+        over = reply.ended and not alive
+        if alive:
+            self._last_alive, self._alive_key = self._count, request.key
+        if request.pauses:
+            self._last_pause = self._count
+        if alive or request.pauses or (request.polls and not over and not reply.failed):
+            self._until = self._count + (_REACH if self._near(self._last_sign) else 1)
+            self._last_sign = self._count
+
+        if self._count >= self._until:
+            if request.role is Role.MOVE and reply.receipt:
+                call.patience = _PATIENCE_MOVE
+        elif alive or not (over or reply.failed) or self._something_else_lives(call):
+            call.waiting = True
+        elif self._near(self._last_pause):
+            call.patience = _PATIENCE_ENDED if over else _PATIENCE_RETRY
+
+    def _something_else_lives(self, call: Call) -> bool:
+        return self._near(self._last_alive) and self._alive_key != call.request.key
+
+    def _near(self, count: int) -> bool:
+        return self._count - count <= _REACH
