@@ -1,0 +1,68 @@
+"""The manual's examples run, its links lead somewhere, and it leaves nothing out."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from typing import get_args
+
+import pytest
+
+from tests.support import ROOT
+from unstuck import Guard
+from unstuck_protocol import Event
+from unstuck_protocol.schema import RESULTS
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+MANUAL = "".join(path.read_text() for path in PAGES.values())
+
+
+def examples(language):
+    return [
+        pytest.param(code, id=f"{name}-{number}")
+        for name, path in PAGES.items()
+        for number, code in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", path.read_text(), re.M | re.S)
+        )
+    ]
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_python_example(code, tmp_path):
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("code", examples("toml"))
+def test_settings_example(code):
+    values = tomllib.loads(code)
+    assert Guard(**values).status().settings.keys() >= values.keys()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links(name):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name].read_text())
+    assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
+
+
+def test_every_setting_method_and_event_is_in_the_manual():
+    names = [
+        *Guard().status().settings,
+        *(kind.method for kind in RESULTS),
+        *(kind.__struct_config__.tag for kind in get_args(Event)),
+    ]
+    assert [name for name in names if f"`{name}`" not in MANUAL] == []
+
+
+def test_the_demo_shows_a_healthy_run_untouched_and_a_loop_corrected_then_stopped():
+    shown = subprocess.run(
+        [sys.executable, ROOT / "examples/demo.py"], capture_output=True, text=True, check=True
+    )
+    labels = re.findall(r"^  (finished +0|detected|corrected|stopped) ", shown.stdout, re.M)
+    assert [label.split()[0] for label in labels] == [
+        "finished",
+        "detected",
+        "corrected",
+        "detected",
+        "stopped",
+    ]
