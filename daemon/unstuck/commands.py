@@ -58,9 +58,14 @@ def _words(text: str) -> list[str]:
     # Backslashes and # belong to patterns.
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     try:
-        return list(lexer)
+        words = list(lexer)
     except ValueError as error:
         raise InvalidInput(f"{error}. {_USAGE}") from None
+    # `key = value`, as in a settings file.
+    while "=" in words[1:-1]:
+        at = words.index("=", 1)
+        words[at - 1 : at + 2] = ["".join(words[at - 1 : at + 2])]
+    return words
 
 
 def _assignments(values: dict[str, object]) -> str:

@@ -62,13 +62,13 @@ def _load(path: Path, *, confined: bool) -> Config | None:
     try:
         text = _read(path, MAX_FILE_BYTES, confined)
         if path.name == "pyproject.toml":
-            table = _tool_table(tomllib.loads(text)) if "tool.unstuck" in text.lower() else None
+            table = _tool_table(tomllib.loads(text)) if "unstuck" in text.lower() else None
             if table is None:
                 return None
         else:
             # People paste the table over from pyproject.toml.
             document = tomllib.loads(text)
-            table = _tool_table(document) or document
+            table = (_tool_table(document) if len(document) == 1 else None) or document
         values, warnings = check_settings(table), []
     except FileNotFoundError:
         values, warnings = {}, []

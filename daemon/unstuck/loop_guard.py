@@ -66,7 +66,8 @@ class LoopGuard:
 
     def apply(self, settings: Settings) -> list[Event]:
         before, self._settings = self._settings, settings
-        self._continuations = Continuations(settings)
+        if settings.continuation_pattern != before.continuation_pattern:
+            self._continuations = Continuations(settings)
         self.watchers.renew(settings)
         return self.switch(settings.enabled) if settings.enabled != before.enabled else []
 

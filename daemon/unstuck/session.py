@@ -11,7 +11,7 @@ Invariants:
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -137,6 +137,8 @@ class Session:
                 self.guard.hold(source or "", action == "pause")
             case "ignore-next-run":
                 self._ignore_next_run = True
+            case _:
+                raise InvalidInput(f"action: expected one of {', '.join(get_args(ControlAction))}")
         return []
 
     def configure(self, changes: Mapping[str, Any], config: Config | None = None) -> list[Event]:

@@ -32,6 +32,8 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
 def check_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the values under their proper names and types. None, which means unset, stays."""
     named = {_proper_name(key): value for key, value in values.items()}
+    if len(named) < len(values):
+        raise InvalidInput("a setting is given twice, in different spellings")
     return {key: None if value is None else _checked(key, value) for key, value in named.items()}
 
 

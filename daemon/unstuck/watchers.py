@@ -30,6 +30,8 @@ class Watchers:
         self._channels: dict[Channel, ChannelWatch | None] = {}
         self._calls_of_run: Counter[int] = Counter()
         self._excused: Counter[int] = Counter()
+        # The response has been counted as a step, and its `stream/end` may still come.
+        self._left_early = False
         self._in_run = False
         self.renew(settings)
 
@@ -67,22 +69,20 @@ class Watchers:
         if response is not None and self.intake.under_way and self.intake.response not in (response, None):
             return None
         self.intake.reopen()
-        found = []
-        for channel, rest in self.intake.drain():
-            self._note(channel, rest)
-            if watch := self._watch(channel):
-                found.append(watch.finish(rest))
+        found = [watch.finish(rest) for channel, rest in self._drain() if (watch := self._watch(channel))]
         self._channels.clear()
-        self.step += 1
+        if not self._left_early:
+            self.step += 1
+        self._left_early = False
         return next(filter(None, found), None)
 
     def leave_response(self) -> None:
         """Something else followed the response with no `stream/end`, so it is too late to judge it."""
         if self.intake.under_way:
-            for channel, rest in self.intake.drain():
-                self._note(channel, rest)
+            self._drain()
             self._channels.clear()
             self.step += 1
+            self._left_early = True
 
     def tool_result(self, report: ToolResult) -> Detection | None:
         self.leave_response()
@@ -125,8 +125,16 @@ class Watchers:
 
     def _start_response(self) -> None:
         self.leave_response()
+        self._left_early = False
         self._enter_run()
         self._on_response()
+
+    def _drain(self) -> list[tuple[Channel, str]]:
+        rests = self.intake.drain()
+        for channel, rest in rests:
+            self._note(channel, rest)
+        self.runs.response_ended()
+        return rests
 
     def _watch(self, channel: Channel) -> ChannelWatch | None:
         if channel not in self._channels:

@@ -131,8 +131,9 @@ def response(id: Id, outcome: object) -> dict[str, Any]:
 
 
 def encode(message: object) -> bytes:
+    """A tool's arguments may hold any object; one that JSON lacks goes as its repr."""
     try:
-        return msgspec.json.encode(message)
+        return msgspec.json.encode(message, enc_hook=repr)
     except UnicodeEncodeError:
         # Half a surrogate pair has no UTF-8, only an escape.
-        return json.dumps(msgspec.to_builtins(message), separators=(",", ":")).encode()
+        return json.dumps(msgspec.to_builtins(message, enc_hook=repr), separators=(",", ":")).encode()

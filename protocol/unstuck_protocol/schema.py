@@ -1,4 +1,4 @@
-"""Prints the protocol's JSON Schema. `make schema` saves it."""
+"""Each method's result, and the JSON Schema of the whole protocol, which `make schema` saves."""
 
 import json
 from typing import Any, get_args
@@ -10,7 +10,7 @@ from .events import PROTOCOL_VERSION, Event
 from .reports import Report
 from .settings import Settings
 
-_RESULTS: dict[Any, Any] = {
+RESULTS: dict[Any, Any] = {
     **dict.fromkeys(get_args(Report), requests.EventsResult),
     **dict.fromkeys(get_args(requests.Request), requests.Status),
     requests.Initialize: requests.InitializeResult,
@@ -25,10 +25,10 @@ _RESULTS: dict[Any, Any] = {
 
 
 def schema() -> dict[str, Any]:
-    types = [Event, requests.ControlAck, Settings, *_RESULTS, *_RESULTS.values()]
+    types = [Event, requests.ControlAck, Settings, *RESULTS, *RESULTS.values()]
     schemas, definitions = msgspec.json.schema_components(types)
     event, ack, settings, *rest = schemas
-    methods = zip(_RESULTS, rest[: len(_RESULTS)], rest[len(_RESULTS) :], strict=True)
+    methods = zip(RESULTS, rest[: len(RESULTS)], rest[len(RESULTS) :], strict=True)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"unstuck protocol, version {PROTOCOL_VERSION}",

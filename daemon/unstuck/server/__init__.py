@@ -1,1 +1,1 @@
-"""Serves the core over pipes and sockets. Only `main`, `daemon`, `stdio` and `unix_socket` use anyio."""
+"""Serves the core over pipes and sockets. Only `main`, `daemon`, `stdio` and `unix_socket` do I/O."""

@@ -1,13 +1,43 @@
 """One connection on stdin and stdout."""
 
+import asyncio
 import os
+import queue
 import sys
-
-from anyio import to_thread
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from .daemon import Daemon
 
 _READ_BYTES = 256 * 1024
+_T = TypeVar("_T")
+
+
+class _Worker:
+    """Makes blocking calls, which serve pipes, files and terminals alike on every system.
+
+    The interpreter would wait at exit for one of anyio's threads, and a read of stdin may never return.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    async def run(self, call: Callable[[], _T]) -> _T:
+        future: Future[_T] = Future()
+        self._jobs.put((call, future))
+        return await asyncio.wrap_future(future)
+
+    def _work(self) -> None:
+        while True:
+            call, future = self._jobs.get()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(call())
+                except OSError as error:
+                    future.set_exception(error)
 
 
 async def serve_stdio(daemon: Daemon) -> None:
@@ -15,16 +45,10 @@ async def serve_stdio(daemon: Daemon) -> None:
         # A parent may hand down pipes that it made non-blocking.
         os.set_blocking(0, True)
         os.set_blocking(1, True)
-    await daemon.converse(_receive, _send_all)
-
-
-# Worker threads serve pipes, files and terminals alike, on every system, and can be left behind at exit.
-async def _receive() -> bytes:
-    return await to_thread.run_sync(os.read, 0, _READ_BYTES, abandon_on_cancel=True)
-
-
-async def _send_all(data: bytes) -> None:
-    await to_thread.run_sync(_write_all, data, abandon_on_cancel=True)
+    reader, writer = _Worker(), _Worker()
+    await daemon.converse(
+        lambda: reader.run(lambda: os.read(0, _READ_BYTES)), lambda data: writer.run(lambda: _write_all(data))
+    )
 
 
 def _write_all(data: bytes) -> None:

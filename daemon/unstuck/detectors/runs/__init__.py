@@ -32,6 +32,7 @@ _RULES = (
 )
 # Of a run with more distinct calls than this, those with the smallest keys stand for all.
 _MAX_ACTIONS = 128
+_SILENCE = Reply().read()
 
 
 class RunWatch:
@@ -45,22 +46,26 @@ class RunWatch:
     def start(self, step: int, continued: bool) -> None:
         self._step = step
         self._continued = continued
-        self._reply = Reply()
-        self._reply_is_over = False
+        self._reply: Reply | None = None
+        self._last_reply = _SILENCE
         self._actions: set[int] = set()
         self._fresh_results = False
 
     def said(self, block: str) -> None:
-        if self._reply_is_over:
+        self._host_streams_text |= bool(block)
+        if self._reply is None:
             if not block.strip():
                 return
             self._reply = Reply()
-            self._reply_is_over = False
-        self._host_streams_text |= bool(block)
         self._reply.add(block)
 
+    def response_ended(self) -> None:
+        """Hashes what is left of its text, so that none is kept."""
+        if self._reply is not None:
+            self._last_reply, self._reply = self._reply.read(), None
+
     def acted(self, name: str, args: object, progressed: bool) -> None:
-        self._host_reports_calls = self._reply_is_over = True
+        self._host_reports_calls = True
         self._fresh_results |= progressed
         self._actions.add(call_key(name, args))
         if len(self._actions) > _MAX_ACTIONS:
@@ -72,7 +77,6 @@ class RunWatch:
 
     def end(self, report: RunEnd, step: int) -> Detection | None:
         self._runs.append(self._summarize(report))
-        self._reply = Reply()
         runs = list(self._runs)
         detection = next(filter(None, (rule.check(runs, self._settings) for rule in _RULES)), None)
         if detection and detection.evidence == "strong":
@@ -85,7 +89,7 @@ class RunWatch:
     def _read_outcome(self, report: RunEnd) -> tuple[Wording, Stance]:
         if report.outcome:
             return Wording.of(report.outcome), stance_of(report.outcome)
-        return self._reply.read()
+        return self._last_reply
 
     def _summarize(self, report: RunEnd) -> Run:
         outcome, stance = self._read_outcome(report)

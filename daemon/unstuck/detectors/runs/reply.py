@@ -1,4 +1,4 @@
-"""The newest visible text of a run. A short reply is read when the run ends; a long one is only summed."""
+"""The visible text of one response. A short reply is read when it ends; a long one is only summed."""
 
 import re
 from zlib import crc32

@@ -1,0 +1,4 @@
+.PHONY: test-packaging
+
+test-packaging: $(READY)
+	$(BIN)/pytest -q tests/packaging
