@@ -59,7 +59,8 @@ class ClaudeCodeStream(Translator):
         if parent := as_text(record.get("parent_tool_use_id")):
             if parent not in self._subagents and len(self._subagents) >= MAX_SUBAGENTS:
                 yield from self._close(next(iter(self._subagents)))
-            agent = self._subagents[parent] = self._subagents.pop(parent, None) or _Speaker(parent)
+            # Put back last, so that the first is the longest silent.
+            agent = self._subagents[parent] = self._subagents.pop(parent, _Speaker(parent))
         else:
             self.conversation = as_text(record.get("session_id")) or self.conversation
         match record.get("type"):

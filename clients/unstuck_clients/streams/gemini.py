@@ -1,4 +1,4 @@
-"""`gemini --output-format stream-json`. It has no thinking, and shows what the person would see of a result."""
+"""`gemini --output-format stream-json`. It has no thinking, and shows few results."""
 
 from collections import deque
 from collections.abc import Iterator

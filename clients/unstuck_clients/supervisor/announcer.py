@@ -1,0 +1,91 @@
+"""Tells the person, the events file and GitHub Actions what happens."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from unstuck.durations import spoken
+from unstuck_protocol import (
+    Corrected,
+    Detected,
+    Detection,
+    Event,
+    GaveUp,
+    Notice,
+    Reorient,
+    Retry,
+    Round,
+    RoundsStopped,
+    Stopped,
+)
+from unstuck_protocol.envelope import encode
+
+_ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+class Announcer:
+    def __init__(
+        self, write_line: Callable[[str], None], events: BinaryIO | None, environment: Mapping[str, str]
+    ) -> None:
+        self._write_line = write_line
+        self._events = events
+        self._environment = environment
+
+    def say(self, text: str) -> None:
+        self._write_line(f"unstuck: {_printable(text)}")
+
+    def tell(self, event: Event) -> None:
+        self._record(event)
+        if isinstance(event, Stopped) and self._environment.get("GITHUB_ACTIONS") == "true":
+            self._tell_github(event.detection)
+        if text := _words(event):
+            self.say(text)
+
+    def _record(self, event: Event) -> None:
+        try:
+            if self._events:
+                self._events.write(encode(event) + b"\n")
+        except OSError as error:
+            self._events = None
+            self.say(f"No more events are written: {error.strerror}.")
+
+    def _tell_github(self, detection: Detection) -> None:
+        reason = _printable(detection.reason)
+        self._write_line(
+            f"::error title=unstuck stopped the agent ({detection.kind})::{reason.replace('%', '%25')}"
+        )
+        if summary := self._environment.get("GITHUB_STEP_SUMMARY"):
+            escaped = _ASCII_PUNCTUATION.sub(r"\\\g<0>", reason)
+            try:
+                with Path(summary).open("a", encoding="utf-8") as file:
+                    file.write(f"\n### unstuck stopped the agent\n\n`{detection.kind}`: {escaped}\n")
+            except OSError as error:
+                self.say(f"The step summary was not written: {error.strerror}.")
+
+
+def _words(event: Event) -> str | None:
+    match event:
+        case Detected(action="notify"):
+            return f"Noticed ({event.detection.kind}): {event.detection.reason}"
+        case Corrected():
+            return f"Resuming with a correction ({event.detection.kind}): {event.detection.reason}"
+        case Stopped():
+            return f"Stopped ({event.detection.kind}): {event.detection.reason}"
+        case Retry():
+            return f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
+        case GaveUp():
+            return f"Gave up: {event.reason}"
+        case Round():
+            return f"Round {event.round}."
+        case RoundsStopped():
+            return f"No more rounds: {event.reason}"
+        case Reorient():
+            return "Resuming with the checkpoint questions."
+        case Notice():
+            return event.message
+    return None
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
