@@ -1,0 +1,25 @@
+"""`unstuck doctor`."""
+
+import sys
+
+import click
+
+from ..hooks.wording import printable
+
+_COLOURS = {"ok": "green", "note": "yellow", "FIX": "red"}
+
+
+@click.command()
+def doctor() -> None:
+    """Check each installed host end to end, and say what to fix.
+
+    Exits with 1 if there is something to fix, or nothing is installed.
+    """
+    from ..install.checkup import check_everything
+
+    healthy = True
+    for finding in check_everything():
+        label = click.style(f"{finding.level:4}", fg=_COLOURS[finding.level])
+        click.echo(f"{label} {printable(finding.text)}")
+        healthy &= finding.level != "FIX"
+    sys.exit(0 if healthy else 1)

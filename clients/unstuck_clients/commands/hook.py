@@ -1,0 +1,14 @@
+"""`unstuck hook`. A host's call is answered by `__main__`, without click; this gives the help."""
+
+import sys
+
+import click
+
+
+@click.command()
+@click.argument("host", type=click.Choice(["claude-code", "codex", "gemini"]))
+def hook(host: str) -> None:
+    """Answer one hook event from stdin. `unstuck install` sets this up."""
+    from ..hooks.bridge import run_hook
+
+    sys.exit(run_hook(host))

@@ -1,0 +1,59 @@
+"""Claude Code's hook events."""
+
+from .notes import remember
+from .step import COMPACTED, TURN_END, Json, Message, Step, Verdict, prompt, text_of, tool_result
+
+# The person scheduled these, or a task has news: the same answer each time is no loop.
+_WAKEUPS = ("loop_wakeup", "schedule_wakeup", "poll_event")
+_DELIBERATE: Message = ("session/control", {"action": "ignore-next-run"})
+
+
+def read(event: Json, notes: Json) -> Step | None:
+    subagent = event.get("agent_id")
+    match event["hook_event_name"]:
+        case "UserPromptSubmit":
+            return Step(*_prompt(event, notes), subagent=subagent, reaches_model=True)
+        case "PostToolBatch":
+            # Only this event has the results as the model reads them, and the calls that were never run.
+            calls = [it for it in event["tool_calls"] if it.get("tool_use_id") not in notes.get("calls", [])]
+            return Step(*map(_result, calls), TURN_END, subagent=subagent, reaches_model=True)
+        case "PostToolUse" | "PostToolUseFailure" if not event.get("is_interrupt"):
+            if event.get("tool_use_id"):
+                remember(notes, "calls", event["tool_use_id"])
+            return Step(_result(event), subagent=subagent, reaches_model=True)
+        case "PostCompact":
+            return Step(COMPACTED, subagent=subagent)
+        case "Stop":
+            notes["scheduled"] = bool(event.get("session_crons"))
+            # Every call is reported, so a run with none really made none.
+            summary: Json = {"outcome": event.get("last_assistant_message"), "actions": []}
+            return Step(("run/end", summary), subagent=subagent, ends_run=True)
+        case "SubagentStop" if subagent:
+            return Step(subagent=subagent, finished=subagent)
+    return None
+
+
+def answer(event: Json, verdict: Verdict) -> Json:
+    name = event["hook_event_name"]
+    output = verdict.as_output(name, keep_going="block" if name == "Stop" else None)
+    if verdict.stop and name == "UserPromptSubmit":
+        output |= {"decision": "block", "reason": verdict.stop}
+    return output
+
+
+def _prompt(event: Json, notes: Json) -> list[Message]:
+    text, source = text_of(event.get("prompt")), event.get("source")
+    if source in _WAKEUPS or (source != "user" and text.startswith("<task-notification>")):
+        return [_DELIBERATE, prompt(text, "host")]
+    # Not every release names the source, and then any prompt may be the scheduled one.
+    scheduled = [_DELIBERATE] if source is None and notes.get("scheduled") else []
+    return [*scheduled, prompt(text, {"user": "user", "system": "host"}.get(str(source)))]
+
+
+def _result(call: Json) -> Message:
+    response = call.get("tool_response", call.get("error"))
+    if isinstance(response, dict) and "stdout" in response:
+        response = f"{response['stdout']}\n{response.get('stderr', '')}".strip()
+    text = text_of(response)
+    failed = "error" in call or text.startswith(("<tool_use_error>", "Exit code "))
+    return tool_result(call["tool_name"], call.get("tool_input"), text, error=failed)

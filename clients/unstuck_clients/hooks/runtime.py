@@ -1,0 +1,43 @@
+"""The folder that holds the user's socket, and that nobody else may reach."""
+
+# ruff: noqa: PTH
+import os
+import stat
+
+SOCKET = "daemon.sock"
+LOG = "daemon.log"
+
+
+class Fault(Exception):
+    """Why a hook has no verdict, in words for the person."""
+
+
+def folder() -> str:
+    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
+    # After `su` the variable still names the other user's folder.
+    if os.path.isabs(runtime) and os.access(runtime, os.W_OK) and os.stat(runtime).st_uid == os.getuid():
+        return os.path.join(runtime, "unstuck")
+    temporary = os.environ.get("TMPDIR", "")
+    usable = os.path.isabs(temporary) and os.path.isdir(temporary)
+    return os.path.join(temporary if usable else "/tmp", f"unstuck-{os.getuid()}")
+
+
+def enter_folder() -> None:
+    """Makes it the working folder, so the socket's name is short enough however deep the folder lies."""
+    path = folder()
+    try:
+        if not os.path.lexists(path):
+            os.makedirs(path, 0o700, exist_ok=True)
+        handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    except OSError as error:
+        cause = "it is a link" if os.path.islink(path) else error.strerror
+        raise Fault(f"{path} cannot be used ({cause})") from None
+    try:
+        found = os.fstat(handle)
+        if found.st_uid != os.getuid():
+            raise Fault(f"{path} belongs to another user; point XDG_RUNTIME_DIR at a folder of your own")
+        if stat.S_IMODE(found.st_mode) & 0o077:
+            raise Fault(f"{path} is open to other users; remove it")
+        os.fchdir(handle)
+    finally:
+        os.close(handle)

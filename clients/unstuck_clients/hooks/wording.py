@@ -1,0 +1,34 @@
+"""What a hook says to the person, and to a model whose calls it refuses."""
+
+
+def printable(text: str) -> str:
+    """Keeps a name or a line from a stranger's file from steering the terminal."""
+    return "".join(char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in text)
+
+
+def corrected(who: str, reason: str) -> str:
+    return f"unstuck corrected {who}: {reason} If this is intended, run `unstuck off` in another terminal."
+
+
+def stopped(who: str, reason: str, session: str) -> str:
+    return (
+        f'unstuck stopped {who}: {reason} To carry on, give a new instruction ("continue" is not one), or '
+        f"run `unstuck reset {session}` in another terminal. If the repeating is intended, run "
+        f"`unstuck off {session}`."
+    )
+
+
+def subagent_stopped(reason: str) -> str:
+    return f"[unstuck] A subagent was stopped before it finished, because it was stuck. {reason}"
+
+
+def fault(cause: str) -> str:
+    return f"unstuck could not guard this step, and the agent carries on: {cause}. Run `unstuck doctor`."
+
+
+RESTARTED = "unstuck's daemon had died and was started again. It has forgotten any `off` or stop."
+CODEX_CANNOT_STOP = (
+    "Codex's hooks cannot end a turn, so its calls are denied. "
+    "For a real stop, start Codex with `unstuck run`."
+)
+END_YOUR_TURN = "Make no more calls. End your turn now, and tell the user all of this"

@@ -1,0 +1,1 @@
+"""Attaches unstuck to the hosts, detaches it, and checks that it works."""
