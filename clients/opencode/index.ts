@@ -1,0 +1,65 @@
+// The opencode plugin. `createUnstuck` and its option type are public; the other files are not.
+
+import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin";
+import type { Event } from "@opencode-ai/sdk/v2";
+import { Daemon } from "../typescript/daemon.ts";
+import { type Command, DEFAULT_COMMAND, isCommand } from "../typescript/pipe.ts";
+import { Conversation } from "./conversation.ts";
+import { tell } from "./display.ts";
+
+export interface Options {
+  daemon?: Command;
+}
+
+// The user's and the project's settings may each load a copy. opencode gives both the same client.
+const GUARDED = Symbol.for("unstuck.opencode.guarded");
+
+export function createUnstuck({ daemon = DEFAULT_COMMAND }: Options = {}): Plugin {
+  if (!isCommand(daemon))
+    throw new TypeError("unstuck: daemon must be a list of a program and its arguments");
+  return async (host) => {
+    if (GUARDED in host.client) return {};
+    Object.assign(host.client, { [GUARDED]: true });
+    return hooks(host, new Daemon({ command: daemon, warn: (message) => tell(host, message, "warning") }));
+  };
+}
+
+function hooks(host: PluginInput, daemon: Daemon): Hooks {
+  const conversations = new Map<string | undefined, Conversation>();
+
+  /** A hook that throws fails the agent's turn. */
+  function failingOpen<Args extends unknown[]>(hook: (...args: Args) => Promise<void> | undefined) {
+    return (...args: Args): Promise<void> => daemon.shielded(() => hook(...args));
+  }
+
+  return {
+    "chat.message": failingOpen(({ sessionID }, { message, parts }) => {
+      const conversation = conversations.get(sessionID) ?? new Conversation(host, daemon, sessionID);
+      conversations.set(sessionID, conversation);
+      return conversation.prompted(message, parts);
+    }),
+    event: failingOpen((input) => {
+      // The plugin's own types lack the delta event.
+      const event = input.event as Event;
+      const id = "sessionID" in event.properties ? String(event.properties.sessionID) : undefined;
+      conversations.get(id)?.follow(event);
+      if (event.type === "session.deleted") {
+        conversations.get(id)?.close();
+        conversations.delete(id);
+      }
+      return undefined;
+    }),
+    "tool.execute.after": failingOpen(({ tool, sessionID, callID, args }, result) => {
+      const ending = tool === "task" && conversations.get(result?.metadata?.sessionId)?.endedEarly;
+      if (ending) result.output += `\n\n[unstuck] This subagent did not finish. ${ending}`;
+      return conversations.get(sessionID)?.toolReturned(callID, tool, args, result);
+    }),
+    "experimental.chat.messages.transform": failingOpen((_input, { messages }) =>
+      conversations.get(messages[0]?.info.sessionID)?.beforeRequest(messages),
+    ),
+    dispose: failingOpen(async () => {
+      await Promise.all([...conversations.values()].map((conversation) => conversation.settled()));
+      daemon.close();
+    }),
+  };
+}

@@ -1,0 +1,110 @@
+// Carries out corrections and stops in one opencode session.
+
+import { setTimeout } from "node:timers/promises";
+import type { PluginInput } from "@opencode-ai/plugin";
+import type { Message, Part, UserMessage } from "@opencode-ai/sdk";
+import type { Intervention } from "../typescript/protocol.ts";
+import { isSingleRun, tell } from "./display.ts";
+
+export type History = { info: Message; parts: Part[] }[];
+
+const MAX_LOOPED_RESPONSES = 64;
+const PATIENCE_MS = 10_000;
+
+export class Interventions {
+  running = false;
+  /** Whether the run under way was aborted from here. */
+  cutRun = false;
+  /** The id of the newest assistant message. */
+  response: string | undefined;
+  /** Why the last run was ended with nothing to follow it. */
+  endedEarly: string | undefined;
+  private readonly host: PluginInput;
+  private readonly path: { id: string };
+  private lastPrompt: UserMessage | undefined;
+  private looped: string[] = [];
+  private unseenCorrection: History[number] | undefined;
+  private work: Promise<unknown> = Promise.resolve();
+
+  constructor(host: PluginInput, id: string) {
+    this.host = host;
+    this.path = { id };
+  }
+
+  prompted(message: UserMessage): void {
+    this.lastPrompt = message;
+    this.endedEarly = undefined;
+  }
+
+  responding(messageId: string): void {
+    this.response = messageId;
+    this.cutRun = false;
+  }
+
+  begin(verdict: Intervention): Promise<void> {
+    if (verdict.response !== null && this.response) {
+      this.looped = [...this.looped, this.response].slice(-MAX_LOOPED_RESPONSES);
+    }
+    const work = this.work.then(() => this.carryOut(verdict));
+    this.work = work.catch(() => {});
+    return work;
+  }
+
+  /** The limit keeps a hook from waiting for ever on a request that opencode holds up for that hook. */
+  async done(): Promise<void> {
+    await Promise.race([this.work, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  /** Leaves looped words out of a request, and adds a correction that was saved just too late for it. */
+  edit(history: History): void {
+    for (const [index, { info, parts }] of history.entries()) {
+      if (!this.looped.includes(info.id)) continue;
+      history[index] = { info, parts: parts.filter(({ type }) => type !== "text" && type !== "reasoning") };
+    }
+    const correction = this.unseenCorrection;
+    this.unseenCorrection = undefined;
+    if (correction && history.every(({ info }) => info.id < correction.info.id)) history.push(correction);
+  }
+
+  private async carryOut(verdict: Intervention): Promise<void> {
+    const { session } = this.host.client;
+    const { path } = this;
+    if (verdict.type === "corrected" && this.running && !verdict.abort) {
+      this.unseenCorrection = await this.save(verdict.message);
+      return;
+    }
+    const isSubagent = Boolean((await session.get({ path })).data?.parentID);
+    // A subagent's caller has its answer as soon as the session is idle, so a new run would serve nobody.
+    const resumes = verdict.type === "corrected" && !isSubagent && !isSingleRun;
+    if (verdict.type === "corrected" && !resumes) await this.save(verdict.message);
+    if (!resumes) this.endEarly(verdict, isSubagent);
+    if (this.running) {
+      this.cutRun = true;
+      await session.abort({ path });
+    }
+    if (resumes) await session.promptAsync({ path, body: this.body(verdict.message), throwOnError: true });
+  }
+
+  private endEarly(verdict: Intervention, isSubagent: boolean): void {
+    this.endedEarly = verdict.detection.reason;
+    if (isSubagent || !isSingleRun) return;
+    process.exitCode = 1;
+    if (verdict.type === "stopped") return;
+    const resume = `opencode run --session ${this.path.id} continue`;
+    tell(this.host, `This run cannot go on. The correction is saved; resume with \`${resume}\`.`, "error");
+  }
+
+  /** A run under way picks the message up before its next request. */
+  private async save(text: string): Promise<History[number]> {
+    const body = { ...this.body(text), noReply: true };
+    return (await this.host.client.session.prompt({ path: this.path, body, throwOnError: true })).data;
+  }
+
+  /** Without the last prompt's choices, opencode would switch to its default agent and model. */
+  private body(text: string) {
+    const { agent, model, system, format }: Partial<UserMessage & { format: unknown }> =
+      this.lastPrompt ?? {};
+    const variant = (model as { variant?: string } | undefined)?.variant;
+    return { agent, model, variant, system, format, parts: [{ type: "text" as const, text }] };
+  }
+}

@@ -1,0 +1,120 @@
+// Joins one Pi session to a daemon of its own.
+
+import { AgentSession, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Daemon } from "../typescript/daemon.ts";
+import type { Capabilities, Intervention, PolicyQuestion } from "../typescript/protocol.ts";
+import { Session } from "../typescript/session.ts";
+import type { Bus } from "./bus.ts";
+import { offerCheckpointTool } from "./checkpoint.ts";
+import { registerCommands } from "./commands.ts";
+import { Display } from "./display.ts";
+import { Interventions } from "./interventions.ts";
+import type { CheckedOptions } from "./options.ts";
+import { Reporter } from "./reporter.ts";
+import { steerRetries } from "./retries.ts";
+import { Rounds } from "./rounds.ts";
+
+const ACTIONS: unknown[] = ["ignore", "notify", "correct", "stop"];
+
+export function attach(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  bus: Bus,
+  options: CheckedOptions,
+  wantsRetries: boolean,
+): void {
+  const display = new Display(ctx, options);
+  const interventions = new Interventions(pi, ctx);
+  const rounds = new Rounds(pi, ctx, display);
+  const retries = wantsRetries && steerRetries(AgentSession?.prototype);
+  const capabilities: Capabilities = {
+    retry: retries,
+    rounds_compare: true,
+    policy_decide: !!options.policy,
+  };
+  const daemon = new Daemon({
+    command: options.daemon,
+    settings: options.settings,
+    capabilities,
+    answer: (method, params) =>
+      method === "rounds/compare" ? rounds.compare() : decide(params as PolicyQuestion),
+    warn: (message) => display.tell(message, "warning"),
+  });
+  const session = new Session(daemon, ctx.sessionManager.getSessionId(), ctx.cwd, {
+    intervene(verdict) {
+      interventions.begin(reworded(verdict));
+      if (!reporter.busy) interventions.sendCorrection();
+    },
+    event(event) {
+      if (event.type === "reorient") interventions.reorient(event.message);
+      display.announce(event);
+      rounds.follow(event);
+      bus.publish(event);
+    },
+    status(status) {
+      display.show(status);
+      rounds.mirror(status);
+    },
+    lost() {
+      if (!rounds.active) return;
+      rounds.end();
+      display.fail("The loop has ended with the daemon. Start it again with /loop.");
+    },
+  });
+  const isContinuation = (text: string): boolean | undefined =>
+    consult(
+      "isContinuation",
+      () => options.isContinuation?.(text),
+      (value) => typeof value === "boolean",
+    );
+  const reporter = new Reporter(pi, ctx, { session, interventions, rounds, retries, isContinuation });
+
+  /** A distribution's function that fails, or answers nonsense, leaves the default in force. */
+  function consult<Value>(
+    name: string,
+    ask: () => Value,
+    fits: (value: Value) => boolean,
+  ): Value | undefined {
+    try {
+      const value = ask();
+      if (value === undefined || fits(value)) return value;
+      daemon.warn(`The ${name} option gave an invalid answer, so the default holds.`, name);
+    } catch (fault) {
+      daemon.warn(`The ${name} option failed (${fault}), so the default holds.`, name);
+    }
+    return undefined;
+  }
+
+  function decide({ detection, corrections, streaming, default: usual }: PolicyQuestion): object {
+    // A notice is no loop, and a policy of "correct, then stop" must not end a healthy wait.
+    if (detection.evidence === "notice") return { action: usual };
+    const input = { detection, corrections, activeResponse: streaming, default: usual };
+    return {
+      action:
+        consult(
+          "policy",
+          () => options.policy?.(input),
+          (value) => ACTIONS.includes(value),
+        ) ?? usual,
+    };
+  }
+
+  function reworded(verdict: Intervention): Intervention {
+    if (verdict.type === "stopped") return verdict;
+    const isText = (value: unknown): boolean => typeof value === "string" && /\S/.test(value);
+    const message = consult("message", () => options.message?.(verdict.detection), isText);
+    return { ...verdict, message: message ?? verdict.message };
+  }
+
+  capabilities.checkpoint_tool = offerCheckpointTool(pi, session);
+  registerCommands(pi, options.command, session, display, rounds);
+  reporter.listen();
+  rounds.stopOnEscape(session);
+  pi.on("session_shutdown", () => {
+    rounds.end();
+    daemon.close();
+    display.close();
+  });
+  void session.configure();
+  bus.connect(session);
+}

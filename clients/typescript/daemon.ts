@@ -1,0 +1,166 @@
+// The connection to `unstuck serve`. It fails open: nothing here throws, or waits for long.
+
+import { type Command, openPipe, type Pipe } from "./pipe.ts";
+import { type Capabilities, type Event, INTERNAL_ERROR, type Message, type Settings } from "./protocol.ts";
+
+const MAX_RESTARTS = 3;
+const PATIENCE_MS = 5000;
+
+export interface DaemonOptions {
+  command: Command;
+  capabilities?: Capabilities;
+  settings?: Settings;
+  /** Answers `policy/decide` and `rounds/compare`. If it throws, the daemon's default holds. */
+  answer?(method: string, params: object): object | Promise<object>;
+  warn(message: string): void;
+}
+
+export interface Listener {
+  event(event: Event): void;
+  /** A daemon has started, which knows nothing of this session. */
+  restore(): void;
+  lost(): void;
+}
+
+/** Empty when the daemon is missing, dead or too slow. */
+export type Reply<Result> = { result?: Result; error?: Message["error"] };
+
+export class Daemon {
+  readonly listeners = new Map<string, Listener>();
+  private readonly options: DaemonOptions;
+  private readonly owed = new Map<Message["id"], (reply: Message) => void>();
+  private readonly told = new Set<string>();
+  private pipe: Pipe | undefined;
+  private startsLeft = 1 + MAX_RESTARTS;
+  private everAnswered = false;
+  private lagging = false;
+  private lastId = 0;
+
+  constructor(options: DaemonOptions) {
+    this.options = options;
+  }
+
+  notify(method: string, params: object): void {
+    this.connect()?.send({ method, params });
+  }
+
+  /**
+   * `onReply` runs once, in the daemon's order, even when the reply comes too late for the promise.
+   * After one late reply nobody waits, until the daemon has caught up.
+   */
+  request<Result>(
+    method: string,
+    params: object,
+    onReply?: (reply: Reply<Result>) => void,
+  ): Promise<Reply<Result>> {
+    return new Promise((resolve) => {
+      const pipe = this.connect();
+      const giveUp = (): void => {
+        this.lagging = true;
+        this.warn("The daemon is slow to answer. The agent carries on without waiting for it.", "trouble");
+        resolve({});
+      };
+      const timer = this.lagging ? undefined : setTimeout(giveUp, PATIENCE_MS);
+      const settle = (reply: Message): void => {
+        clearTimeout(timer);
+        void this.shielded(() => onReply?.(reply as Reply<Result>));
+        resolve(reply as Reply<Result>);
+      };
+      if (!pipe) return settle({});
+      if (this.lagging) resolve({});
+      this.owed.set(++this.lastId, settle);
+      pipe.send({ id: this.lastId, method, params });
+    });
+  }
+
+  /** Tells the person, once for each `topic`. */
+  warn(message: string, topic = message): void {
+    if (this.told.has(topic)) return;
+    this.told.add(topic);
+    try {
+      this.options.warn(message);
+    } catch {
+      // The host's display is gone, so there is nobody left to tell.
+    }
+  }
+
+  /** Runs the adapter's code where a throw would otherwise end the host's process. */
+  async shielded(action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (fault) {
+      this.warn(`A fault in the adapter (${fault}). The agent carries on.`, "fault");
+    }
+  }
+
+  close(): void {
+    this.startsLeft = 0;
+    this.pipe?.close();
+    this.disconnect();
+  }
+
+  private connect(): Pipe | undefined {
+    if (this.pipe || this.startsLeft === 0) return this.pipe;
+    this.startsLeft--;
+    const { command, capabilities, settings } = this.options;
+    try {
+      this.pipe = openPipe(
+        command,
+        (message) => this.shielded(() => this.receive(message)),
+        (cause) => this.lose(cause),
+      );
+    } catch (error) {
+      this.lose(`could not start (${error})`);
+      return undefined;
+    }
+    void this.request("initialize", { protocol_version: 1, capabilities, settings }, ({ error }) => {
+      if (error) this.warn(`The daemon refused the options: ${error.message}`);
+    });
+    for (const listener of this.listeners.values()) listener.restore();
+    return this.pipe;
+  }
+
+  private lose(cause: string): void {
+    if (!this.everAnswered) this.startsLeft = 0;
+    if (this.startsLeft > 0) {
+      this.warn(`The daemon ${cause}. The agent carries on, and the guard starts afresh.`, "trouble");
+    } else {
+      this.warn(`The daemon ${cause}. The agent carries on unguarded; run \`unstuck doctor\`.`);
+    }
+    this.disconnect();
+  }
+
+  private disconnect(): void {
+    const owed = [...this.owed.values()];
+    this.owed.clear();
+    this.pipe = undefined;
+    this.lagging = false;
+    for (const settle of owed) settle({});
+    for (const listener of this.listeners.values()) void this.shielded(() => listener.lost());
+  }
+
+  private async receive(message: Message): Promise<void> {
+    const { id, method, params = {} } = message;
+    if (method === "event") {
+      const event = params as Event;
+      this.listeners.get(event.session)?.event(event);
+    } else if (method && id !== undefined) {
+      await this.answer(id, method, params);
+    } else if (this.owed.has(id)) {
+      const settle = this.owed.get(id);
+      this.owed.delete(id);
+      this.everAnswered = true;
+      this.lagging &&= this.owed.size > 0;
+      settle?.(message);
+    }
+  }
+
+  private async answer(id: Message["id"], method: string, params: object): Promise<void> {
+    const asker = this.pipe;
+    try {
+      asker?.send({ id, result: (await this.options.answer?.(method, params)) ?? null });
+    } catch {
+      asker?.send({ id, error: { code: INTERNAL_ERROR, message: "The host has no answer" } });
+    }
+  }
+}

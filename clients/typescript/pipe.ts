@@ -1,0 +1,64 @@
+// One daemon process. It never keeps the host alive, and never outlives it.
+
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { decode, encode, type Message } from "./protocol.ts";
+
+export type Command = readonly string[];
+
+export const DEFAULT_COMMAND: Command = ["unstuck", "serve"];
+const MAX_UNREAD = 32 * 1024 * 1024;
+
+export function isCommand(value: unknown): value is Command {
+  return Array.isArray(value) && Boolean(value[0]) && value.every((word) => typeof word === "string");
+}
+
+export interface Pipe {
+  send(message: Message): void;
+  close(): void;
+}
+
+/** `onLost` is called at most once, and not after `close`. */
+export function openPipe(
+  [program = "", ...args]: Command,
+  onMessage: (message: Message) => void,
+  onLost: (cause: string) => void,
+): Pipe {
+  const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  let open = true;
+
+  function close(): void {
+    open = false;
+    process.off("exit", close);
+    child.stdin.destroy();
+    child.stdout.destroy();
+    // The daemon has nothing to save, and one that hangs would not heed a gentler signal.
+    child.kill("SIGKILL");
+  }
+
+  function lose(cause: string): void {
+    if (!open) return;
+    close();
+    onLost(cause);
+  }
+
+  child.on("error", (error) => lose(`could not start (${error.message})`));
+  child.on("exit", (code, signal) => lose(`exited (${signal ?? `status ${code}`})`));
+  // A broken pipe is followed by "exit", which knows the cause.
+  child.stdin.on("error", () => {});
+  createInterface({ input: child.stdout })
+    .on("line", (line) => open && onMessage(decode(line)))
+    .on("error", () => lose("could not be read"));
+  process.on("exit", close);
+  // Bun's pipes have no unref.
+  for (const handle of [child, child.stdin, child.stdout]) (handle as Partial<Socket>).unref?.();
+
+  return {
+    close,
+    send(message) {
+      if (child.stdin.writableLength > MAX_UNREAD) lose("stopped reading");
+      if (open) child.stdin.write(encode(message));
+    },
+  };
+}

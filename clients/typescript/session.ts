@@ -1,0 +1,167 @@
+// One agent's session: it numbers the responses, mirrors the daemon's status, and sifts out late verdicts.
+
+import type { Daemon, Reply } from "./daemon.ts";
+import type { Channel, Event, Intervention, Prompt, RunEnd, Status } from "./protocol.ts";
+
+const MAX_REPLAYED_COMMANDS = 100;
+
+export interface SessionHost {
+  event(event: Event): void;
+  /** Comes before `event`, for a correction or a stop, unless it is too late to act on. */
+  intervene(verdict: Intervention): void;
+  status?(status: Status): void;
+  lost?(): void;
+}
+
+type CommandResult = { message: string; status: Status };
+
+export class Session {
+  status: Status | undefined;
+  private readonly daemon: Daemon;
+  private readonly session: string;
+  private readonly cwd: string;
+  private readonly host: SessionHost;
+  private settingCommands: string[] = [];
+  private response = 0;
+  private streaming = false;
+  private listening = true;
+  private promptsInFlight = 0;
+
+  constructor(daemon: Daemon, session: string, cwd: string, host: SessionHost) {
+    this.daemon = daemon;
+    this.session = session;
+    this.cwd = cwd;
+    this.host = host;
+    daemon.listeners.set(session, {
+      event: (event) => this.dispatch(event),
+      restore: () => this.restore(),
+      lost: () => host.lost?.(),
+    });
+  }
+
+  /** Reads the settings files again, so that an edit counts from the next prompt. */
+  async configure(): Promise<void> {
+    await this.call("session/configure", { cwd: this.cwd });
+  }
+
+  async refresh(): Promise<void> {
+    await this.call("session/status", {});
+  }
+
+  async prompt(prompt: Prompt): Promise<void> {
+    void this.configure();
+    this.promptsInFlight++;
+    void this.report("prompt", prompt, () => this.promptsInFlight--);
+    await this.refresh();
+  }
+
+  beginResponse(): void {
+    this.response++;
+  }
+
+  /** Never waits. */
+  delta(channel: Channel, text: string): void {
+    if (!this.listening) return;
+    this.streaming = true;
+    this.daemon.notify("stream/delta", { session: this.session, channel, text, response: this.response });
+  }
+
+  async endResponse(): Promise<void> {
+    if (!this.streaming) return;
+    this.streaming = false;
+    await this.report("stream/end", { response: this.response });
+  }
+
+  async toolResult(name: string, args: unknown, result: string, error: boolean): Promise<void> {
+    await this.report("tool/result", { name, args, result, error });
+  }
+
+  async endTurn(): Promise<void> {
+    await this.report("turn/end", {});
+  }
+
+  async compacted(): Promise<void> {
+    await this.report("context/compacted", {});
+  }
+
+  endRun(summary: RunEnd): Promise<Event[]> {
+    return this.report("run/end", summary);
+  }
+
+  /** For a run that the daemon may take long to judge. Its events come when they are ready. */
+  endRunUnawaited(summary: RunEnd): void {
+    this.daemon.notify("run/end", { session: this.session, ...summary });
+  }
+
+  async control(action: unknown, source: unknown): Promise<void> {
+    this.daemon.notify("session/control", { session: this.session, action, source });
+    await this.refresh();
+  }
+
+  command(text: string): Promise<Reply<CommandResult>> {
+    const params = { session: this.session, text };
+    return this.daemon.request<CommandResult>("session/command", params, ({ result }) => {
+      if (!result) return;
+      if (text.startsWith("/unstuck") && text.includes("=")) {
+        this.settingCommands = [...this.settingCommands, text].slice(-MAX_REPLAYED_COMMANDS);
+      }
+      this.mirror(result.status);
+    });
+  }
+
+  /** For the requests that answer with the status. */
+  call(method: string, params: object): Promise<Reply<Status>> {
+    return this.daemon.request<Status>(method, { ...params, session: this.session }, ({ result }) => {
+      if (result) this.mirror(result);
+    });
+  }
+
+  close(): void {
+    this.daemon.listeners.delete(this.session);
+    this.daemon.notify("session/close", { session: this.session });
+  }
+
+  private async report(method: string, params: object, onReply?: () => void): Promise<Event[]> {
+    const { result } = await this.daemon.request<{ events: Event[] }>(
+      method,
+      { ...params, session: this.session },
+      (reply) => {
+        onReply?.();
+        for (const event of reply.result?.events ?? []) this.dispatch(event);
+      },
+    );
+    return result?.events ?? [];
+  }
+
+  private dispatch(event: Event): void {
+    if (event.type === "corrected" || event.type === "stopped") {
+      if (!this.isLate(event)) this.host.intervene(event);
+      void this.refresh();
+    }
+    this.host.event(event);
+  }
+
+  /** A verdict is late if a prompt that the daemon has not read, or another response, has begun since. */
+  private isLate(verdict: Intervention): boolean {
+    return this.promptsInFlight > 0 || (verdict.response !== null && verdict.response !== this.response);
+  }
+
+  private mirror(status: Status): void {
+    this.status = status;
+    this.listening = status.state === "watching";
+    for (const warning of status.warnings) this.daemon.warn(warning);
+    this.host.status?.(status);
+  }
+
+  /** What the person and other programs chose outlives a daemon. */
+  private restore(): void {
+    const { daemon, session, status } = this;
+    daemon.notify("session/configure", { session, cwd: this.cwd });
+    if (!status) return;
+    for (const text of this.settingCommands) daemon.notify("session/command", { session, text });
+    daemon.notify("session/control", { session, action: status.state === "off" ? "off" : "on" });
+    for (const source of status.paused_by) {
+      daemon.notify("session/control", { session, action: "pause", source });
+    }
+  }
+}

@@ -1,0 +1,18 @@
+# The TypeScript adapters: their types against the hosts' own, the linter, and the client's tests.
+TS := tests/typescript
+TS_READY := $(TS)/node_modules/.package-lock.json
+TS_SOURCES := clients/typescript clients/pi clients/opencode $(wildcard $(TS)/*.ts)
+
+.PHONY: lint-ts test-ts
+
+lint-ts: $(TS_READY) host-pi
+	$(WITH_NODE) $(TS)/node_modules/.bin/tsc --project $(TS)
+	$(WITH_NODE) $(TS)/node_modules/.bin/biome check --error-on-warnings --config-path $(TS)/biome.json $(TS_SOURCES)
+
+test-ts: $(READY) $(NODE)
+	$(NODE) --disable-warning=MODULE_TYPELESS_PACKAGE_JSON --test $(wildcard $(TS)/*.test.ts)
+
+test-pi test-hosts: test-ts
+
+$(TS_READY): $(TS)/package-lock.json | $(NODE)
+	$(WITH_NODE) npm ci --prefix $(TS) --ignore-scripts --no-audit --no-fund --loglevel=error
