@@ -1,6 +1,6 @@
 """What each request does. Its events are sent before its result."""
 
-from importlib.metadata import version
+import functools
 
 from unstuck_protocol import (
     PROTOCOL_VERSION,
@@ -42,7 +42,7 @@ def answer_request(hub: Hub, peer: Peer, params: Request, now: float) -> object:
         case Initialize():
             peer.settings = check_settings(params.settings or {})
             peer.capabilities = params.capabilities or peer.capabilities
-            return InitializeResult(PROTOCOL_VERSION, version("unstuck"), list(table.default_config.warnings))
+            return InitializeResult(PROTOCOL_VERSION, _daemon_version(), list(table.default_config.warnings))
         case Shutdown():
             hub.give_up_on(peer, now)
             return None
@@ -94,6 +94,14 @@ def _answer_for_session(hub: Hub, peer: Peer, params: SessionParams, now: float)
         entry.owner.send_events(event for event in events if not isinstance(event, Round))
     hub.changed(entry, now)
     return result or session.status()
+
+
+@functools.cache
+def _daemon_version() -> str:
+    # Slow to import, and a daemon that a hook waits for is never asked.
+    from importlib.metadata import version
+
+    return version("unstuck")
 
 
 def _summary(entry: Entry, now: float) -> SessionSummary:
