@@ -9,38 +9,33 @@ import click
 from .options import settings_option
 
 
+def _check_page(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    from ..scan.paths import named_as_transcript
+
+    # `scan --html *.jsonl` would otherwise overwrite the first transcript.
+    if path and path.exists() and named_as_transcript(path.name):
+        raise click.BadParameter(f"{path.name!r} looks like a transcript; name the page to write first")
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {str(path.parent)!r}")
+    return path
+
+
 @click.command()
-@click.argument("paths", nargs=-1, required=True)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each run.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    callback=_check_page,
+    help="Also write a page with a timeline of each flagged run.",
+)
 @settings_option
-def scan(paths: tuple[str, ...], as_json: bool, flags: dict[str, Any]) -> None:
-    """Replay saved transcripts, and show where unstuck would have cut in."""
-    import gzip
-    import json
+def scan(paths: tuple[str, ...], as_json: bool, html: Path | None, flags: dict[str, Any]) -> None:
+    """Replay saved transcripts, and show where unstuck would have cut in.
 
-    from unstuck.config import load_config
+    PATH is a file (also .gz or .zst), a folder, or - for standard input. The format is recognised by
+    content. Exit 0: nothing to correct or stop; 1: a loop; 2: trouble.
+    """
+    from ..scan import main
 
-    from ..scan.replay import replay
-    from ..transcripts.messages import read_messages
-
-    config = load_config(Path.cwd(), flags)
-    looped = False
-    for path in map(Path, paths):
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            for position, text in enumerate(gzip.open(file) if file.suffix == ".gz" else [file.read_bytes()]):
-                document = json.loads(text)
-                findings = replay(read_messages(document["messages"]), config).findings
-                looped |= any(finding.cuts_in for finding in findings)
-                detections = [
-                    {
-                        "kind": finding.detection.kind,
-                        "reason": finding.detection.reason,
-                        "step": finding.step,
-                        "action": finding.action,
-                        "chars": finding.detection.chars,
-                    }
-                    for finding in findings
-                ]
-                run, steps = document.get("id", position), len(document["messages"])
-                print(json.dumps({"file": str(file), "run": run, "steps": steps, "detections": detections}))
-    sys.exit(looped)
+    sys.exit(main.scan(paths, as_json=as_json, html=html, flags=flags))

@@ -1,6 +1,7 @@
 """What every format is turned into."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from unstuck_protocol.reports import Params
 
@@ -12,15 +13,25 @@ class Unreadable(Exception):
     """The message says why, in words that can follow a file's name."""
 
 
+class Tokens(NamedTuple):
+    """`read` includes what came from the provider's cache."""
+
+    read: int
+    written: int
+
+
 @dataclass(slots=True)
 class Step:
-    """One message, as the reports that it causes. `tokens` is what the model read and wrote for it."""
+    """One message, as the reports that it causes."""
 
     reports: list[Params] = field(default_factory=list)
-    tokens: int | None = None
+    tokens: Tokens | None = None
 
 
 @dataclass(slots=True)
 class Run:
+    """`notes` tell the person what was left out."""
+
     steps: list[Step]
     id: str | int | None = None
+    notes: list[str] = field(default_factory=list)

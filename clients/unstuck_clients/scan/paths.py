@@ -1,0 +1,86 @@
+"""Finds the files behind the paths that the person gave, in a fixed order."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+STDIN = "-"
+_JSON_NAME = re.compile(r"\.(?:json|jsonl|ndjson|traj)(?:\.gz|\.zst)?$", re.IGNORECASE)
+_TRANSCRIPT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|traj|txt|gz|zst)$", re.IGNORECASE)
+# Beside their sessions, hosts keep indexes and tools' output, which no model wrote.
+_NOT_SESSIONS = re.compile(
+    r"\.git|node_modules|tool-results|tool-outputs|.*\.meta\.json|sessions-index\.json"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A file that is not `expected` to be a transcript is passed over unless it turns out to be one."""
+
+    name: str
+    size: int | None = None
+    expected: bool = True
+    problem: str | None = None
+
+    @property
+    def may_be_text(self) -> bool:
+        """Whatever is not JSON would read as plain text, and a damaged file must not pass that way."""
+        return self.expected and not _JSON_NAME.search(self.name)
+
+
+def named_as_transcript(name: str) -> bool:
+    return _TRANSCRIPT_NAME.search(name) is not None
+
+
+def find_files(paths: Iterable[str]) -> Iterator[File]:
+    for path in paths:
+        if path == STDIN:
+            yield File(path)
+            continue
+        try:
+            status = os.stat(path)  # noqa: PTH116 (Path would read "" as the working folder)
+        except (OSError, ValueError) as error:
+            yield File(path, problem=cause_of(error))
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            files = list(_walk(path))
+            yield from files or [File(path, problem="no steps found: the folder holds no files")]
+        else:
+            yield File(path, status.st_size if stat.S_ISREG(status.st_mode) else None)
+
+
+def _walk(top: str) -> Iterator[File]:
+    """Links to folders are not followed, and pipes and devices are not opened."""
+    pending: list[str | File] = [top]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, File):
+            yield item
+            continue
+        try:
+            with os.scandir(item) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+        except OSError as error:
+            yield File(item, problem=cause_of(error))
+            continue
+        pending += (_entry(entry) for entry in entries if not _NOT_SESSIONS.fullmatch(entry.name))
+
+
+def _entry(entry: os.DirEntry[str]) -> str | File:
+    expected = named_as_transcript(entry.name)
+    try:
+        if entry.is_dir(follow_symlinks=False):
+            return entry.path
+        status = Path(entry).stat()
+    except OSError as error:
+        return File(entry.path, 0, expected, cause_of(error))
+    if stat.S_ISREG(status.st_mode):
+        return File(entry.path, status.st_size, expected)
+    return File(entry.path, 0, False, "it is not a regular file")
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,161 @@
+"""Files in, verdicts out. This process reads and cuts the files; workers decode and replay the pieces."""
+
+import sqlite3
+import sys
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from unstuck.config import Config
+from unstuck.faults import describe_fault
+
+from ..transcripts.decode import TOO_DEEP, Found, LostRun, Note, read_piece
+from ..transcripts.pieces import Piece, split
+from ..transcripts.reading import Source, read_blocks
+from ..transcripts.run import Run, Unreadable
+from .paths import STDIN, File, cause_of
+from .pool import map_in_order
+from .verdict import Remark, Verdict, judge
+
+_TASK_BYTES = 256 * 1024
+_TASK_PARTS = 256
+MAX_REMARKS_A_FILE = 10
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file in a folder that is no transcript."""
+
+    file: str
+
+
+@dataclass(frozen=True)
+class _End:
+    """Closes the parts of the file that opened them."""
+
+
+_Part = Piece | Unreadable | File | _End
+_Outcome = Verdict | Note | Unreadable | File | _End
+
+
+def scan_files(
+    files: Sequence[File],
+    config: Config,
+    *,
+    workers: int,
+    with_timelines: bool = False,
+    on_read: Callable[[int], None] = lambda size: None,
+) -> Generator[Verdict | Remark | Skipped, None, None]:
+    """In the order of the files and of the runs in them, however many workers there are."""
+    work = partial(_work, config, with_timelines)
+    account = _Account(File(""))
+    with closing(map_in_order(work, _tasks(files, on_read), workers)) as results:
+        for outcomes in results:
+            for outcome in outcomes:
+                if isinstance(outcome, File):
+                    account = _Account(outcome)
+                elif isinstance(outcome, _End):
+                    yield from account.close()
+                else:
+                    yield from account.add(outcome)
+
+
+class _Account:
+    """Numbers one file's runs, and sees to it that a file with none does not pass as clean."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._position = self._runs = self._problems = 0
+
+    def add(self, outcome: Verdict | Note | Unreadable) -> Iterator[Verdict | Remark]:
+        name = self._file.name
+        if isinstance(outcome, Verdict):
+            outcome.file = name
+            outcome.run = self._position if outcome.run is None else outcome.run
+            self._runs += 1
+            yield outcome
+        elif not (self._file.expected or self._runs):
+            pass
+        elif isinstance(outcome, Note):
+            yield Remark(name, outcome.text, trouble=False)
+        else:
+            self._problems += 1
+            if self._problems <= MAX_REMARKS_A_FILE:
+                yield Remark(name, str(outcome), trouble=True)
+        self._position += isinstance(outcome, Verdict | LostRun)
+
+    def close(self) -> Iterator[Remark | Skipped]:
+        name = self._file.name
+        if self._problems > MAX_REMARKS_A_FILE:
+            yield Remark(name, f"and {self._problems - MAX_REMARKS_A_FILE:,} more problems", trouble=True)
+        elif self._runs or self._problems:
+            return
+        elif self._file.expected:
+            yield Remark(name, "no steps found: it holds no prompt, response or tool result", trouble=True)
+        else:
+            yield Skipped(name)
+
+
+def _tasks(files: Sequence[File], on_read: Callable[[int], None]) -> Iterator[tuple[list[_Part], int]]:
+    task: list[_Part] = []
+    size = 0
+    for file in files:
+        for part in _parts(file, on_read):
+            if size >= _TASK_BYTES or len(task) >= _TASK_PARTS:
+                yield task, size
+                task, size = [], 0
+            task.append(part)
+            size += len(part.data) if isinstance(part, Piece) else 0
+    yield task, size
+
+
+def _parts(file: File, on_read: Callable[[int], None]) -> Iterator[_Part]:
+    yield file
+    reported = 0
+    try:
+        if file.problem or (file.name == STDIN and sys.stdin is None):
+            raise Unreadable(file.problem or "standard input is closed")
+        with nullcontext(sys.stdin.buffer) if file.name == STDIN else Path(file.name).open("rb") as opened:
+            source = Source(opened)
+            for piece in split(read_blocks(source), may_be_text=file.may_be_text):
+                yield piece
+                on_read(source.taken - reported)
+                reported = source.taken
+    except Unreadable as error:
+        yield Unreadable(str(error))
+    except (OSError, sqlite3.Error) as error:
+        yield Unreadable(cause_of(error))
+    on_read(max((file.size or 0) - reported, 0))
+    yield _End()
+
+
+def _work(config: Config, with_timelines: bool, task: list[_Part]) -> list[_Outcome]:
+    outcomes: list[_Outcome] = []
+    for part in task:
+        if not isinstance(part, Piece):
+            outcomes.append(part)
+            continue
+        try:
+            for found in read_piece(part):
+                outcomes += _outcomes(found, config, with_timelines)
+        except Exception as fault:
+            outcomes.append(Unreadable(_fault(fault)))
+    return outcomes
+
+
+def _outcomes(found: Found, config: Config, with_timeline: bool) -> list[_Outcome]:
+    if not isinstance(found, Run):
+        return [found]
+    try:
+        return [judge(found, config, with_timeline=with_timeline), *map(Note, found.notes)]
+    except Exception as fault:
+        return [LostRun(_fault(fault) if found.id is None else f"run {found.id}: {_fault(fault)}")]
+
+
+def _fault(fault: Exception) -> str:
+    """One run must not cost the person the whole scan, even if the fault is ours."""
+    if isinstance(fault, RecursionError):
+        return TOO_DEEP
+    return f"unstuck failed on it ({describe_fault(fault)}); please report this"

@@ -1,0 +1,121 @@
+"""The two outputs on stdout, and the progress bar."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+from .amounts import Amount
+from .paths import STDIN, File
+from .replay import Finding
+from .totals import Totals
+from .verdict import Verdict
+from .wording import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens, visible
+
+_LONG_JOB_BYTES = 1024 * 1024
+_COLOURS = {"correct": "yellow", "stop": "red", "notify": "cyan"}
+
+
+def print_json(verdict: Verdict) -> None:
+    detections = [
+        {
+            "kind": finding.detection.kind,
+            "reason": finding.detection.reason,
+            "step": finding.step,
+            "action": finding.action,
+            "chars": finding.detection.chars,
+            "onset": finding.onset,
+        }
+        for finding in verdict.findings
+    ]
+    line = {"file": verdict.file, "run": verdict.run, "steps": verdict.steps, "detections": detections}
+    print(json.dumps(line), flush=True)
+
+
+def print_verdict(verdict: Verdict) -> None:
+    if not verdict.shown:
+        return
+    name = clipped(visible(verdict.run), 200)
+    lines = [f"{_styled(visible(verdict.file), bold=True)}, run {name} ({counted(verdict.steps, 'step')})"]
+    for finding, after_onset in verdict.shown:
+        action = _styled(ACTIONS[finding.action].ljust(7), _COLOURS[finding.action], bold=True)
+        lines += [
+            f"  {action}  {_place(finding)}: {finding.detection.kind}",
+            f"           {visible(finding.detection.reason)}",
+            f"           {_styled(_onset(finding, after_onset), dim=True)}",
+        ]
+    print(*lines, sep="\n", end="\n\n", flush=True)
+
+
+def _place(finding: Finding) -> str:
+    detection = finding.detection
+    if detection.chars and detection.onset.channel:
+        return (
+            f"step {finding.step}, character {detection.chars:,} of the {CHANNELS[detection.onset.channel]}"
+        )
+    return f"step {finding.step}"
+
+
+def _onset(finding: Finding, after: Amount) -> str:
+    detection = finding.detection
+    place = f"character {detection.onset.offset:,}" if detection.chars else f"step {finding.onset}"
+    return f"It began at {place}; {steps_and_text(after)} came after that."
+
+
+def print_summary(totals: Totals) -> None:
+    scanned = f"{counted(totals.runs, 'run')} ({counted(totals.steps, 'step')})"
+    found = f"{totals.looped:,} looped" if totals.looped else "no loops"
+    if totals.stopped:
+        found += f", {totals.stopped:,} of them as far as a stop"
+    if totals.noticed:
+        found += f"; {totals.noticed:,} got only a notice"
+    opening = f"Scanned {scanned} in {counted(len(totals.files), 'file')}: {found}."
+    lines = [_styled(opening if totals.runs else "No runs were scanned.", bold=True)]
+    if totals.looped:
+        lines += ["Runs that looped, by rule:", *(f"{runs:>7,}  {rule}" for rule, runs in totals.by_rule)]
+        lines.append(f"After unstuck would have cut in: {steps_and_text(totals.after_cuts)}.")
+        if spent := tokens(totals.after_cuts):
+            lines.append(f"Where the files record tokens, those steps took {spent}.")
+        lines.append(
+            _styled("The recorded agents never got the correction, which may avert a stop.", dim=True)
+        )
+    if totals.skipped:
+        lines.append(
+            f"Passed over {counted(totals.skipped, 'other file')} with no transcript in the folders."
+        )
+    if totals.troubled_files:
+        lines.append(_styled(f"Could not scan all of {counted(len(totals.troubled_files), 'file')}.", "red"))
+    print(*lines, sep="\n", flush=True)
+
+
+def warn(text: str) -> None:
+    print(f"unstuck: {visible(text)}", file=sys.stderr, flush=True)
+
+
+def _styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
+
+
+@contextmanager
+def progress_bar(files: Sequence[File]) -> Iterator[Callable[[int], None]]:
+    """Gives a function that takes the number of bytes just read."""
+    sizes = [file.size for file in files if not file.problem]
+    total = None if None in sizes else sum(size or 0 for size in sizes)
+    typing = any(file.name == STDIN for file in files) and sys.stdin is not None and sys.stdin.isatty()
+    if typing or not sys.stderr.isatty() or (total is not None and total < _LONG_JOB_BYTES):
+        yield lambda size: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    columns = "Scanning", BarColumn(), DownloadColumn(), TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda size: bar.advance(task, size)

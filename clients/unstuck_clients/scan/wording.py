@@ -1,0 +1,39 @@
+"""The words that the terminal and the page share."""
+
+from unstuck_protocol import Action, Channel
+
+from .amounts import Amount
+
+ACTIONS: dict[Action, str] = {"correct": "correct", "stop": "stop", "notify": "notice", "ignore": "ignore"}
+CHANNELS: dict[Channel, str] = {"thinking": "thinking", "text": "reply", "tool_args": "tool arguments"}
+
+
+def visible(text: object, keep: str = "") -> str:
+    """Spells out whatever could steer a terminal, turn text around, or not be written as UTF-8."""
+    text = str(text)
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or char in keep else char.encode("unicode_escape").decode()
+        for char in text
+    )
+
+
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def steps_and_text(amount: Amount) -> str:
+    text = counted(amount.chars, "character")
+    return f"{counted(amount.steps, 'step')} and {text}" if amount.steps else text
+
+
+def tokens(amount: Amount) -> str:
+    """Empty where the files record none."""
+    if not (amount.tokens_read or amount.tokens_written):
+        return ""
+    return f"{counted(amount.tokens_read, 'token')} read and {amount.tokens_written:,} written"

@@ -1,0 +1,128 @@
+"""Turns a piece of a file into runs."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..streams.translator import Record
+from .conversation import Conversation
+from .formats import LOGS, read_document
+from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece
+from .run import Run, Unreadable
+
+TOO_DEEP = "the JSON is nested too deeply"
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder()
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something to tell the person, though the file was read as its host would read it."""
+
+    text: str
+
+
+class LostRun(Unreadable):
+    """A run that could not be read. It keeps its position."""
+
+
+Found = Run | Note | Unreadable
+
+
+def read_piece(piece: Piece) -> Iterator[Found]:
+    try:
+        if piece.format == RUN_A_LINE:
+            yield from _run_a_line(piece)
+        elif piece.format == DOCUMENT:
+            yield from _documents(piece.data.decode())
+        elif piece.format == TEXT:
+            yield _plain_text(piece.data.decode())
+        else:
+            yield from _log(piece)
+    except (UnicodeDecodeError, json.JSONDecodeError, RecursionError) as error:
+        yield Unreadable(_cause(error))
+
+
+def _cause(error: Exception, *, in_line: bool = False) -> str:
+    match error:
+        case RecursionError():
+            return TOO_DEEP
+        case UnicodeDecodeError():
+            return f"it is not UTF-8 (byte {error.start:,})"
+        case json.JSONDecodeError():
+            place = f"column {error.colno:,}" if in_line else f"line {error.lineno:,}, column {error.colno:,}"
+            return f"it is not valid JSON ({error.msg.removesuffix(' at')} at {place})"
+    return "it holds a number too long to read"
+
+
+def _values(piece: Piece) -> Iterator[tuple[int, object]]:
+    """Each line's number, and its value or what is wrong with it."""
+    for number, line in enumerate(io.BytesIO(piece.data), piece.first_line):
+        if line.isspace() or (piece.format == "headless" and not line.lstrip().startswith(b"{")):
+            continue
+        try:
+            value = json.loads(line.rstrip().decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            if line.endswith(b"\n") or isinstance(error, RecursionError):
+                value = LostRun(f"line {number:,}: {_cause(error, in_line=True)}")
+            else:
+                value = Note(f"line {number:,}, the last, is cut off and was left out")
+        yield number, value
+
+
+def _run_a_line(piece: Piece) -> Iterator[Found]:
+    for number, value in _values(piece):
+        if isinstance(value, Note | Unreadable):
+            yield value
+            continue
+        try:
+            yield from _checked(read_document(value), f"line {number:,}: ")
+        except RecursionError:
+            yield LostRun(f"line {number:,}: {TOO_DEEP}")
+
+
+def _documents(text: str) -> Iterator[Found]:
+    """`jq` prints one indented document after another."""
+    at = 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        try:
+            document, at = _DECODER.raw_decode(text, space.end())
+        except ValueError as error:
+            yield Unreadable(_cause(error))
+            return
+        yield from _checked(read_document(document), "")
+
+
+def _checked(runs: Iterator[Run | Unreadable], place: str) -> Iterator[Found]:
+    for run in runs:
+        if isinstance(run, Unreadable):
+            yield LostRun(f"{place}{run}")
+        elif any(step.reports for step in run.steps):
+            yield run
+        else:
+            yield LostRun(f"{place}no steps found: it holds no prompt, response or tool result")
+
+
+def _log(piece: Piece) -> Iterator[Found]:
+    records: list[Record] = []
+    damaged, first_damage = 0, ""
+    for _, value in _values(piece):
+        if isinstance(value, dict):
+            records.append(value)
+        elif isinstance(value, Note):
+            yield value
+        elif isinstance(value, Unreadable):
+            damaged, first_damage = damaged + 1, first_damage or str(value)
+    if damaged:
+        others = f", nor are {damaged - 1:,} more lines readable" if damaged > 1 else ""
+        yield Unreadable(f"{first_damage}{others}; the rest was scanned")
+    if records:
+        yield from (run for run in LOGS[piece.format].read(records) if any(s.reports for s in run.steps))
+
+
+def _plain_text(text: str) -> Run:
+    conversation = Conversation()
+    conversation.say("text", text.replace("\r\n", "\n"))
+    return Run(conversation.finish())

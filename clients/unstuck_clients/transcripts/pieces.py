@@ -1,0 +1,124 @@
+"""Recognises a file's format by its first lines, and cuts it into pieces that can be read apart."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from unstuck_protocol.envelope import RpcError
+from unstuck_protocol.framing import Headers
+
+from ..streams.translator import as_records
+from . import traffic
+from .formats import UNKNOWN, holds_run, log_format
+from .reading import MIB
+from .run import Unreadable
+
+MAX_RUN_BYTES = 512 * MIB
+_HEAD_BYTES = MIB // 4
+_HEAD_LINES = 1000
+# Besides these, a piece's format is the name of a log's.
+RUN_A_LINE, DOCUMENT, TEXT = "run a line", "document", "text"
+
+_OPENS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]]|\{\s*(?:["}]|$)|$))')
+_OPENS_WITH_HEADERS = re.compile(rb"\s*(?:content-type:[^\n]*\n)?content-length:", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    format: str
+    data: bytes
+    first_line: int = 1
+
+
+def split(blocks: Iterator[bytes], *, may_be_text: bool) -> Iterator[Piece | Unreadable]:
+    head = _head(blocks)
+    blocks = chain([head], blocks)
+    if not head.strip():
+        raise Unreadable("no steps found: it is empty")
+    if _OPENS_WITH_HEADERS.match(head):
+        yield from _sessions(_framed(blocks))
+        return
+    format = _format_of(head, may_be_text)
+    if format == "traffic":
+        yield from _sessions(_lines(blocks))
+    elif format == RUN_A_LINE:
+        line = 1
+        for block in blocks:
+            yield Piece(format, block, line)
+            line += block.count(b"\n")
+    else:
+        yield Piece(format, _whole(blocks))
+
+
+def _head(blocks: Iterator[bytes]) -> bytes:
+    head = b""
+    for block in blocks:
+        head += block
+        if len(head) >= _HEAD_BYTES:
+            break
+    return head
+
+
+def _format_of(head: bytes, may_be_text: bool) -> str:
+    lines = list(islice(filter(None, map(bytes.strip, io.BytesIO(head))), _HEAD_LINES))
+    whole = [line for line in lines if line[:1] + line[-1:] in (b"{}", b"[]") and _OPENS_AS_JSON.match(line)]
+    # A host's warnings may stand among its records; a text may quote a record or two.
+    if whole and (whole[0] is lines[0] or 2 * len(whole) >= len(lines)):
+        if format := next(filter(None, map(_format_of_line, whole)), None):
+            return format
+        if len(whole) > 1 and whole[0] is lines[0] and _decoded(whole[0]) is not None:
+            raise Unreadable(UNKNOWN)
+    if _OPENS_AS_JSON.match(head):
+        return DOCUMENT
+    if b"\0" in head:
+        raise Unreadable("it is neither text nor JSON in UTF-8")
+    if not may_be_text:
+        raise Unreadable("it is not JSON")
+    return TEXT
+
+
+def _format_of_line(line: bytes) -> str | None:
+    record = _decoded(line)
+    if isinstance(record, list) and any(map(traffic.recognises, as_records(record[:1]))):
+        return "traffic"
+    format = log_format(record) if isinstance(record, dict) else None
+    return format or (RUN_A_LINE if holds_run(record) else None)
+
+
+def _decoded(line: bytes) -> object:
+    try:
+        return json.loads(line.decode())
+    except (ValueError, RecursionError):
+        return None
+
+
+def _whole(blocks: Iterator[bytes]) -> bytes:
+    whole = io.BytesIO()
+    for block in blocks:
+        if whole.tell() + len(block) > MAX_RUN_BYTES:
+            raise Unreadable(f"one run is larger than {MAX_RUN_BYTES // MIB} MiB")
+        whole.write(block)
+    return whole.getvalue()
+
+
+def _lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    for block in blocks:
+        *lines, last = block.split(b"\n")
+        # The daemon's log may stand among the messages, and the last may be cut off.
+        yield from (line for line in lines if line.lstrip().startswith((b"{", b"[")))
+        if _decoded(last) is not None:
+            yield last
+
+
+def _framed(blocks: Iterator[bytes]) -> Iterator[bytes | RpcError]:
+    framing = Headers()
+    for block in blocks:
+        yield from framing.feed(block)
+
+
+def _sessions(frames: Iterator[bytes | RpcError]) -> Iterator[Piece | Unreadable]:
+    for session in traffic.sessions_of(frames):
+        yield session if isinstance(session, Unreadable) else Piece("traffic", session)

@@ -1,0 +1,50 @@
+"""Session files that link each record to its parent, so that going back leaves a branch behind."""
+
+from collections.abc import Callable, Sequence
+
+from ..streams.translator import Record
+from .fields import identifier
+
+
+def active_paths(
+    records: Sequence[Record],
+    id_key: str,
+    parent_of: Callable[[Record], object],
+    is_leaf: Callable[[Record], bool],
+) -> list[list[Record]]:
+    """For each root, the way from it to the last record that was written below it.
+
+    A record whose parent is not above it in the file follows the record before.
+    """
+    positions: dict[str, int] = {}
+    parents: list[int | None] = []
+    linked = False
+    for position, record in enumerate(records):
+        parent = identifier(parent_of(record))
+        linked |= parent in positions
+        parents.append(positions.get(parent, position - 1) if parent else None)
+        if own := identifier(record.get(id_key)):
+            positions.setdefault(own, position)
+    if not linked:
+        return [list(records)]
+
+    roots: list[int] = []
+    leaves: dict[int, int] = {}
+    for position, above in enumerate(parents):
+        roots.append(position if above is None or above < 0 else roots[above])
+        if is_leaf(records[position]):
+            leaves[roots[position]] = position
+    paths = []
+    for leaf in leaves.values():
+        path, at = [], leaf
+        while True:
+            path.append(records[at])
+            if (above := parents[at]) is None or above < 0:
+                break
+            at = above
+        paths.append(path[::-1])
+    return paths
+
+
+def left_out(responses: int) -> list[str]:
+    return [f"responses on abandoned branches were left out: {responses:,}"] if responses else []
