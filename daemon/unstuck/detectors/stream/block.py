@@ -58,6 +58,9 @@ class Block:
             self._words = max(starts, len(self.text) // SEPARATORS_PER_WORD, 1)
         return self._words
 
+    def has_word_breaks(self) -> bool:
+        return self.words() > len(self.text) // SEPARATORS_PER_WORD
+
     def digit_share(self) -> float:
         return 1 - len(self.letters.translate(None, DIGITS)) / len(self.letters) if self.letters else 0
 

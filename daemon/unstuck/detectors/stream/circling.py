@@ -1,7 +1,7 @@
 """The circling rule: for a long stretch the text rewords itself, and brings almost no new word.
 
-It looks closer in steps, as each costs more than the last: echoes wake it, reused phrases raise the suspicion,
-and the words have the last say, since a template filled with new names or a growing chain brings new words.
+It looks closer in steps, each dearer than the last: echoes wake it, reused phrases raise the suspicion,
+and the words have the last say, since a filled template or a growing chain brings new ones.
 """
 
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class Circling:
         self._phrases = Phrases()
         self._progress = Progress(self._shares.new_words)
         self._suspicion = self._evidence = 0.0
-        self._suspect_offset = self._offset = 0
+        self._waking_offset = self._offset = 0
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
         return self._suspicion > 0 or sketch.echoes.bit_count() >= _WAKING_ECHOES
@@ -61,13 +61,12 @@ class Circling:
         self._suspicion = self._evidence = 0
 
     def read(self, block: Block, sketch: Sketch) -> Finding | None:
-        self.is_reading = True
+        if not self.is_reading:
+            self.is_reading, self._waking_offset = True, block.start
         phrases = self._phrases
         phrases.read(sketch)
         # A phrase's first return may be a re-check, so it is half new.
         news = (phrases.new + phrases.second / 2) / phrases.count if phrases.count else _SUSPECT_SHARE
-        if self._suspicion <= 0:
-            self._suspect_offset = block.start
         self._suspicion = max(0, min(self._suspicion + 1 - news / _SUSPECT_SHARE, _MAX_SUSPICION))
         if self._suspicion < _READ_WORDS_FROM:
             self._progress.skip()
@@ -75,7 +74,7 @@ class Circling:
             return None
         gain = self._weigh(block, news)
         if self._evidence <= 0:
-            self._offset = max(self._suspect_offset, block.start - _LEAD_IN_CHARS)
+            self._offset = max(self._waking_offset, block.start - _LEAD_IN_CHARS)
         self._evidence = max(0, min(self._evidence + gain, _SPARE_EVIDENCE * self._needed))
         if self._evidence < self._needed or gain <= 0 or not self._progress.has_stalled():
             return None

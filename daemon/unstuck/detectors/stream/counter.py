@@ -8,7 +8,8 @@ from .folding import DIGITS
 from .limits import FOR_ROWS, Finding, Limits
 from .sketch import Sketch
 
-_NUMBERS = re.compile(rb"([0-9]{1,18})")
+_MAX_DIGITS = 18
+_NUMBERS = re.compile(rb"([0-9]{1,%d})" % _MAX_DIGITS)
 _SHORT_LINES_LETTERS = 128
 _PROBE_LETTERS = 20
 _MAX_PLACES = 64
@@ -31,8 +32,12 @@ class Counter:
         self._offset = self._last_step_end = 0
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
-        if self._steps or sketch.echoes & (0b1111 if self.is_reading else 0b11):
+        if self._steps or (self.is_reading and sketch.echoes & 0b1111):
             return True
+        if block.letters.isalpha():
+            return False
+        if sketch.echoes & 0b11:
+            return block.digit_share() > 0
         # In a short line, the number is part of every phrase.
         letters = block.letters[-_SHORT_LINES_LETTERS:].translate(None, DIGITS)
         return letters.find(letters[-_PROBE_LETTERS:]) < len(letters) - _PROBE_LETTERS
@@ -63,8 +68,11 @@ class Counter:
 
     def _read_numbers(self, block: Block) -> None:
         letters = self._open_number + block.letters
+        if letters.isalpha():
+            self._place = zlib.crc32(letters, self._place)
+            return
         closed = len(letters.rstrip(DIGITS))
-        self._open_number = letters[closed:][-18:]
+        self._open_number = letters[closed:][-_MAX_DIGITS:]
         *parts, rest = _NUMBERS.split(letters[:closed])
         surprises = read = 0
         for between, digits in zip(parts[::2], parts[1::2], strict=True):
@@ -79,6 +87,7 @@ class Counter:
         self._place = zlib.crc32(rest, self._place)
 
     def _expects(self, place: int, number: int) -> bool:
+        """A number may stay as it was, or be one step on from the last counter or from its own past."""
         last = self._last_at.get(place)
         self._last_at[place] = number
         if last == number:

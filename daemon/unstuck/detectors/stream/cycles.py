@@ -7,6 +7,7 @@ from .sketch import Sketch
 
 _MIN_NEEDLE = 24
 _SEARCH_EVERY = 3
+_ENOUGH_SAMPLES = 2000  # to tell how many words a sample stands for
 _LOOK_BACK = 640
 
 
@@ -41,8 +42,9 @@ class Cycles:
             self._waited = 0
             if not self._find(max(added, _MIN_NEEDLE)):
                 return None
-        self._words += block.words()
-        self._samples += added
+        if self._samples < _ENOUGH_SAMPLES:
+            self._words += block.words()
+            self._samples += added
         words_per_sample = self._words / self._samples
         return Cycle(
             self._lag * words_per_sample, (self._matched + self._lag) * words_per_sample, self._offset

@@ -5,6 +5,7 @@ from .folding import SEPARATORS
 from .limits import Finding, Limits
 
 _MIN_ROW_CHARS = 8
+_UNDER_WAY = 256
 _MAX_ROWS = 512
 _CHARS_PER_CELL = 3
 
@@ -19,9 +20,10 @@ class Flood:
     def feed(self, block: Block) -> Finding | None:
         folded = block.folded
         letters = len(block.letters)
-        if letters >= MIN_LETTERS or letters * MIN_LETTERS > len(folded):
+        # A few stray letters do not end a flood that is under way.
+        if letters and (letters >= MIN_LETTERS or self._length < _UNDER_WAY):
             self._length = len(folded) - len(folded.rstrip(SEPARATORS))
-            self._offset = block.end - self._length
+            self._offset = block.end - self._length * (block.end - block.start) // len(folded)
             return None
         if self._draws_new_row(block.text):
             self._length, self._offset = 0, block.start
@@ -36,7 +38,7 @@ class Flood:
         ):
             return None
         reason = f"{'Whitespace' if is_blank else 'Symbols'} ran on for {chars} characters with no words."
-        return Finding("flood", reason, max(self._offset, 0))
+        return Finding("flood", reason, self._offset)
 
     def _draws_new_row(self, text: str) -> bool:
         """A maze or a picture is all symbols too, but it keeps bringing rows that it has not drawn before."""

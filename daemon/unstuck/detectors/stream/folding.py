@@ -4,7 +4,7 @@ import codecs
 import string
 import unicodedata
 
-# In folded text, bytes above this one are letters of other scripts, and it parts words in a script without spaces.
+# In folded text this byte parts words in a script without spaces, and those above it are non-Latin letters.
 WORD_BREAK = 0x80
 _IDEOGRAPHS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "YI ")
 _UNSPACED_ALPHABETS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")

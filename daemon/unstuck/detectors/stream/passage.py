@@ -9,7 +9,7 @@ from .windows import Window
 
 
 def judge_passage(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
-    """Anything new between the copies ends a cycle, so a chain that gains a link each time never gets here."""
+    """Anything new between the copies ends a cycle, so a growing chain never gets here."""
     settings = limits.settings
     last_copy = settings.window_words * settings.matched_windows * limits.scale
     if limits.is_work:

@@ -9,6 +9,7 @@ from .windows import Window
 
 # A cycle this short is one value, not a statement.
 _VALUE_WORDS = 4.5
+_PART_OF_A_WORD = 0.75
 _FOR_CODE = 2
 
 
@@ -21,13 +22,13 @@ def judge_period(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
         return None
     if limits.asked_for_copies(copies, chars):
         return None
-    if block.shape() is Shape.NUMBERS or (is_value and block.has_cells()):
-        if limits.allows_data(block, cycle.span, chars):
-            return None
-    elif limits.is_work and not is_value and block.shape() is Shape.CODE:
-        if cycle.span < needed * limits.scale * _FOR_CODE or limits.asked_for_cells(copies, chars):
-            return None
-    if cycle.period < 0.75:
+    is_data = block.shape() is Shape.NUMBERS or (is_value and block.has_cells())
+    if is_data and limits.allows_data(block, cycle.span, chars):
+        return None
+    is_code = limits.is_work and not is_value and block.shape() is Shape.CODE
+    if is_code and (cycle.span < needed * limits.scale * _FOR_CODE or limits.asked_for_cells(copies, chars)):
+        return None
+    if cycle.period < _PART_OF_A_WORD:
         reason = f"The same few characters repeated across {chars} characters."
     else:
         reason = _reason(f"about {_words(round(cycle.period))}", round(cycle.span))

@@ -1,4 +1,4 @@
-"""Follows which phrases of a channel are new. A *phrase* is one of some runs of four samples, about four words."""
+"""Follows which phrases of a channel are new. A *phrase* is a run of four samples: about four words."""
 
 import re
 from array import array

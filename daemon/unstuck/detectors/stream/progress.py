@@ -99,7 +99,7 @@ class Progress:
             return False
         lags = sorted(each.lag for each in last)
         if _is_steady(lags[:-1]) or _is_steady(lags[1:]):
-            # The text goes round in a fixed order. A chain or a template then needs just one new word a round.
+            # The text goes round in a fixed order, like a chain or a template: one new word a round will do.
             quiet = takewhile(lambda each: not each.new_words, reversed(readings))
             needed = max(_QUIET_ROUNDS * lags[-2], sum(each.phrases for each in last))
             if sum(each.phrases for each in quiet) < needed:
@@ -112,7 +112,7 @@ def _is_steady(lags: list[int]) -> bool:
 
 
 def _enumerates(readings: list[_Reading]) -> bool:
-    """Going through cases needs no new word: each line is the last with one part changed, and none comes twice."""
+    """A list of cases needs no new word: each line is the last with a part changed, and none recurs."""
     cases = sum(each.cases for each in readings)
     return sum(each.shared for each in readings) > _SHARED_WITH_LAST_CASE * cases and not any(
         each.repeats_line for each in readings

@@ -1,6 +1,6 @@
 """A short hashed trace of a channel, from which the rules learn what comes round again.
 
-Each letter gets a one-byte hash of the eight letters that end there. The quarter of those hashes that are small
+Each letter gets a one-byte hash of the eight letters that end there. The smallest quarter of the hashes
 are kept, as *samples*, so equal text leaves equal samples wherever it stands: about one for each word.
 
 Nothing here works word by word. One long multiplication hashes a whole block, which keeps the cost per byte

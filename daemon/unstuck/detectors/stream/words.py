@@ -1,4 +1,4 @@
-"""Cuts a channel into hashed words, exactly, for the literal rules. This costs several times what a sketch does."""
+"""Cuts a channel into hashed words, exactly, for the literal rules."""
 
 import re
 import zlib
