@@ -19,6 +19,8 @@ class Syntax:
     unresumable: Sequence[str]
     prompt_flags: Sequence[str] = ()
     subcommands: Sequence[str] = ()
+    # It saves no conversation until the model has answered.
+    forgets_unanswered: bool = False
 
 
 def _flags(text: str) -> list[str]:
@@ -35,8 +37,8 @@ SYNTAXES = {
             --no-chrome --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session
             --forward-subagent-text --ide --replay-user-messages --restricted --safe-mode
             --strict-mcp-config --ax-screen-reader --mcp-debug"""),
-        lists=_flags("""--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --betas --file
-            --mcp-config --tools"""),
+        lists=_flags("""--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools
+            --betas --file --mcp-config --tools"""),
         dropped=_flags("-c --continue -r --resume --resume-session-at --session-id --fork-session --from-pr"),
         unresumable=["--no-session-persistence", "-w", "--worktree", "--input-format stream-json"],
     ),
@@ -45,9 +47,9 @@ SYNTAXES = {
         subcommands=["exec", "e"],
         streams=["--json", "--experimental-json"],
         resume=["resume", "{session}", "{message}"],
-        switches=_flags("""--json --experimental-json --oss --full-auto --yolo --approve-for-me --strict-config
+        switches=_flags("""--json --experimental-json --oss --full-auto --yolo --approve-for-me
             --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --trust --last --all
-            --skip-git-repo-check --ignore-user-config --ignore-rules"""),
+            --strict-config --skip-git-repo-check --ignore-user-config --ignore-rules"""),
         lists=["-i", "--image"],
         dropped=["--last", "--all", "-i", "--image"],
         unresumable=["--ephemeral", "--worktree", "review"],
@@ -62,6 +64,7 @@ SYNTAXES = {
         lists=[],
         dropped=["-r", "--resume", "--session-id", "--session-file"],
         unresumable=["-w", "--worktree"],
+        forgets_unanswered=True,
     ),
     "pi": Syntax(
         names=["pi", "pi-coding-agent"],

@@ -20,7 +20,7 @@ def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> 
     announcer = Announcer(outlet.write_line, events, os.environ)
     for warning in config.warnings:
         announcer.say(warning)
-    machine = Machine(outlet, replays_input=plan.restart or plan.every_s is not None)
+    machine = Machine(outlet, replays_input=plan.may_start_over)
     outcome = None
     try:
         outcome = Supervisor(plan, config, machine, announcer.tell).run()

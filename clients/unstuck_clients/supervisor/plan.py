@@ -27,6 +27,15 @@ class Plan:
         command = read_host_command(self.argv, None)
         return command.prompt if command else None
 
+    @property
+    def forgets_unanswered(self) -> bool:
+        command = read_host_command(self.argv, None)
+        return command is not None and command.syntax.forgets_unanswered
+
+    @property
+    def may_start_over(self) -> bool:
+        return self.restart or self.every_s is not None or self.forgets_unanswered
+
     def resume(self, stream: Translator | None, message: str) -> list[str] | None:
         """The command that carries the conversation on with `message`, if there is one."""
         found = _CONVERSATION.fullmatch(stream.conversation or "") if stream else None

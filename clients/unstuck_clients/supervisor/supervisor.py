@@ -2,7 +2,7 @@
 
 Invariants:
 - Nothing is launched after a stop, a backstop or a signal.
-- The command as typed runs again only for `--restart` and `--every`.
+- The command as typed runs again only for `--restart` and `--every`, or if it has provably done nothing.
 - After a fault of ours the command runs on unread, bounded by the time limits alone.
 """
 
@@ -152,7 +152,7 @@ class Supervisor:
             for event in self._session.rounds.stop("error" if status else "interrupted", reason):
                 self._tell(event)
             return Outcome(status)
-        return self._end_run(end, status)
+        return self._end_run(launch, end, status)
 
     def _unreported_end(self, status: int) -> RunEnd:
         structured = self._watch.reader.translator is not None
@@ -162,7 +162,7 @@ class Supervisor:
             MAIN, error=self._last_words.provider_error(self._session.settings, stderr_only=structured)
         )
 
-    def _end_run(self, end: RunEnd, status: int) -> _Launch | Outcome:
+    def _end_run(self, launch: _Launch, end: RunEnd, status: int) -> _Launch | Outcome:
         watch, session, now = self._watch, self._session, self._world.now()
         can_retry = watch.can_resume or self._plan.restart
         if has_failed(end) and not can_retry and not session.rounds.active:
@@ -180,7 +180,7 @@ class Supervisor:
             return self._carry_out(watch.verdict, status)
         for event in events:
             if isinstance(event, Retry):
-                return self._sleep(now + event.delay_s, asked_for=False) or self._again(RETRY_MESSAGE)
+                return self._sleep(now + event.delay_s, asked_for=False) or self._retry(launch)
         return self._next_round(status)
 
     def _next_round(self, status: int) -> _Launch | Outcome:
@@ -220,6 +220,12 @@ class Supervisor:
             return _stopped(corrects) or Outcome(status)
         self._tell(replace(event, message=message))
         return _Launch(argv, message, resumed=True, corrects=corrects)
+
+    def _retry(self, failed: _Launch) -> _Launch:
+        """A prompt that got no answer may not have been saved, so it is sent again."""
+        if not self._watch.heard_model and (failed.resumed or self._plan.forgets_unanswered):
+            return failed
+        return self._again(RETRY_MESSAGE)
 
     def _again(self, message: str) -> _Launch:
         argv = self._plan.resume(self._watch.reader.translator, message)

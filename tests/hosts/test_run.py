@@ -1,0 +1,157 @@
+"""`unstuck run` round each released host that prints a JSON stream."""
+
+import json
+
+import pytest
+
+from tests.hosts.rig import Call, HttpError, Repeat, Reply, Shell
+
+STREAMING_HOSTS = ["claude-code", "codex", "gemini", "pi"]
+TASK = "Find out why the build is broken"
+CORRECTION = "[unstuck] You appear to be stuck"
+RUMINATION = "Perhaps the cache is stale, so I should look at the cache again before I go any further. "
+
+each_host = pytest.mark.parametrize("host", STREAMING_HOSTS, indirect=True)
+
+
+def supervised(host, *options, flags=(), wrapper=()):
+    argv = [*wrapper, *host.argv(TASK, *flags, stream=True)]
+    run = host.execute(["unstuck", "run", "--events", "../events", *options, "--", *argv], timeout=170)
+    return run, [json.loads(line)["type"] for line in (host.root / "events").read_text().splitlines()]
+
+
+def merge_settings(host, path, **sections):
+    settings = json.loads((host.home / path).read_text())
+    host.write(path, settings | {key: settings.get(key, {}) | value for key, value in sections.items()})
+
+
+def without_own_loop_guard(host):
+    if host.name == "gemini":
+        merge_settings(host, ".gemini/settings.json", model={"disableLoopDetection": True})
+
+
+def without_own_retries(host):
+    if host.name == "claude-code":
+        host.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    elif host.name == "codex":
+        config = (host.home / ".codex/config.toml").read_text()
+        no_retries = "request_max_retries = 0\nstream_max_retries = 0\nenv_key"
+        host.write(".codex/config.toml", config.replace("env_key", no_retries))
+    elif host.name == "gemini":
+        merge_settings(host, ".gemini/settings.json", general={"maxAttempts": 1})
+    else:
+        merge_settings(host, ".pi/agent/settings.json", retry={"enabled": False})
+
+
+def same_call(_request):
+    return Reply(calls=[Shell("cat missing.txt")])
+
+
+@each_host
+def test_a_loop_is_corrected_by_resuming_and_then_stopped(host, model):
+    without_own_loop_guard(host)
+    model.script = same_call
+    run, events = supervised(host)
+    assert run.returncode == 3, run.stderr
+    assert events == ["detected", "corrected", "detected", "stopped"]
+    assert run.stderr.splitlines()[-1].startswith("unstuck: Stopped (")
+    resumed = next(request for request in model.requests if CORRECTION in request.text)
+    assert resumed.text.count(TASK) == model.requests[0].text.count(TASK)
+    assert "missing.txt" in resumed.text
+    assert model.requests[-1].text.count(CORRECTION) == 1
+
+
+@each_host
+def test_a_healthy_run_is_untouched_and_hooks_are_told_to_stand_down(host, model):
+    model.script = [
+        Reply(
+            "First the sources.", thinking="Where to start?", calls=[Shell("ls /"), Shell("cat missing.txt")]
+        ),
+        Reply(calls=[Shell("printenv UNSTUCK_SUPERVISED > seen.txt")]),
+        Reply("A file is missing."),
+    ]
+    run, events = supervised(host)
+    assert (run.returncode, events, len(model.requests)) == (0, [], 3)
+    assert "unstuck:" not in run.stderr
+    assert "A file is missing." in json.dumps(run.events)
+    assert (host.cwd / "seen.txt").read_text() == "1\n"
+
+
+@each_host
+def test_a_passing_error_is_resumed_without_redoing_the_work(host, model):
+    without_own_retries(host)
+
+    def script(request):
+        if "[unstuck]" in request.text:
+            return Reply("Done.")
+        return HttpError(503, "overloaded") if request.index else Reply(calls=[Shell("echo once >> log.txt")])
+
+    model.script = script
+    run, events = supervised(host, "--set", "retry_base_s=0.1")
+    assert (run.returncode, events) == (0, ["retry"]), run.stderr
+    assert TASK in model.requests[-1].text
+    assert "log.txt" in model.requests[-1].text
+    assert (host.cwd / "log.txt").read_text() == "once\n"
+
+
+@each_host
+def test_an_error_on_the_first_request_keeps_the_task(host, model):
+    without_own_retries(host)
+    model.script = lambda request: Reply("Done.") if request.index else HttpError(503, "overloaded")
+    run, events = supervised(host, "--set", "retry_base_s=0.1")
+    assert (run.returncode, events) == (0, ["retry"]), run.stderr
+    assert TASK in model.requests[-1].text
+
+
+@each_host
+def test_a_permanent_error_is_not_retried(host, model):
+    without_own_retries(host)
+    model.script = lambda request: HttpError(401, "invalid API key")
+    run, events = supervised(host)
+    assert events == ["gave-up"], run.stderr
+    assert not any("[unstuck]" in request.text for request in model.requests)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "gemini", "pi"], indirect=True)
+def test_a_first_response_that_loops_is_cut_and_corrected(host, model):
+    without_own_loop_guard(host)
+    model.script = lambda request: Reply("Done." if CORRECTION in request.text else Repeat(RUMINATION))
+    run, events = supervised(host, flags=["--include-partial-messages"] * (host.name == "claude-code"))
+    assert (run.returncode, events) == (0, ["detected", "corrected"]), run.stderr
+    assert model.requests[0].was_cut()
+    assert TASK in model.requests[-1].text
+
+
+@each_host
+def test_rounds_share_one_conversation_through_a_wrapper(host, model):
+    model.script = [Reply("The build is at the compile stage."), Reply("All tests have now passed.")]
+    run, _ = supervised(host, "--every", "0.1s", "--set", "rounds_max=2", wrapper=["env", "TZ=UTC"])
+    assert run.returncode == 0, run.stderr
+    assert f"[loop, round 2] {TASK}" in model.requests[1].text
+    assert "compile stage" in model.requests[1].text
+
+
+def test_resuming_through_npx_keeps_the_flags(pi, model):
+    (pi.cwd / "node_modules").symlink_to(pi.program.removesuffix("/.bin/pi"))
+    model.script = lambda request: Reply("Done.") if CORRECTION in request.text else same_call(request)
+    argv = ["npx", "--offline", "pi", "--mode", "json", "--append-system-prompt", "Be terse", "-p", TASK]
+    run = pi.execute(["unstuck", "run", "--", *argv])
+    assert run.returncode == 0, run.stderr
+    assert CORRECTION in model.requests[-1].text
+    assert "Be terse" in model.requests[-1].text
+
+
+def test_a_subagents_loop_is_told_to_its_parent(claude_code, model):
+    def script(request):
+        if CORRECTION in request.text:
+            return Reply("I will do it myself.")
+        if TASK not in request.text:
+            return same_call(request)
+        return Reply(
+            calls=[Call("Agent", {"description": "Look", "prompt": "Look", "run_in_background": False})]
+        )
+
+    model.script = script
+    run, events = supervised(claude_code)
+    assert (run.returncode, events) == (0, ["detected", "corrected"]), run.stderr
+    assert "was a subagent's" in model.requests[-1].text
