@@ -73,7 +73,8 @@ class Block:
         if self.digit_share() > 0.25:
             return Shape.NUMBERS
         kinds = self.folded.translate(_KINDS)
-        if 2 * kinds.count(b"m") + kinds.count(b"p") > 0.07 * len(kinds):
+        markup = kinds.count(b"m") + self.folded.count(b'":')
+        if 2 * markup + kinds.count(b"p") > 0.07 * len(kinds):
             return Shape.CODE
         # In prose, many words are followed by a plain space and another word, or end a sentence.
         enough = 0.35 * self.words()

@@ -15,6 +15,8 @@ _PROBE_LETTERS = 20
 _MAX_PLACES = 64
 _MAX_SURPRISES = 6
 _MIN_STEPS = 8
+_PARAGRAPH_WORDS = 30
+_ROW_END = re.compile(rb"[\n\]})>]")
 _LONGEST_LINE_CHARS = 4096
 
 
@@ -25,7 +27,8 @@ class Counter:
         self._limits = limits
         self.is_reading = False
         self._last_at: dict[int, int] = {}
-        self._place = 0
+        self._after: dict[int, int] = {}
+        self._place = self._last_place = self._reorderings = 0
         self._open_number = b""
         self._counter = self._step = 0
         self._steps = self._words = 0
@@ -49,7 +52,7 @@ class Counter:
     def read(self, block: Block, sketch: Sketch) -> Finding | None:
         if not self.is_reading:
             self.is_reading = True
-            self._last_at.clear()
+            self._forget_places()
             self._restart(block.start)
         steps = self._steps
         self._read_numbers(block)
@@ -62,8 +65,12 @@ class Counter:
             self._restart(block.start)
         return None
 
+    def _forget_places(self) -> None:
+        self._last_at.clear()
+        self._after.clear()
+
     def _restart(self, offset: int) -> None:
-        self._steps = self._words = 0
+        self._steps = self._words = self._reorderings = 0
         self._offset = self._last_step_end = offset
 
     def _read_numbers(self, block: Block) -> None:
@@ -82,12 +89,14 @@ class Counter:
             read += len(between) + len(digits)
             self._place = 0
             if surprises > _MAX_SURPRISES or len(self._last_at) > _MAX_PLACES:
-                self._last_at.clear()
+                self._forget_places()
                 break
         self._place = zlib.crc32(rest, self._place)
 
     def _expects(self, place: int, number: int) -> bool:
         """A number may stay as it was, or be one step on from the last counter or from its own past."""
+        self._reorderings += self._after.get(self._last_place, place) != place
+        self._after[self._last_place], self._last_place = place, place
         last = self._last_at.get(place)
         self._last_at[place] = number
         if last == number:
@@ -111,10 +120,13 @@ class Counter:
             return None
         if limits.asked_for_copies(self._steps, chars):
             return None
-        if block.shape() is not Shape.PROSE and (
-            chars < limits.settings.data_chars * limits.scale * FOR_ROWS
-            or limits.asked_for_cells(self._steps, chars)
-        ):
-            return None
+        if self._reorderings > self._steps / 8 and self._words < self._steps * _PARAGRAPH_WORDS:
+            return None  # short lines that vary in no fixed order are a numbered list of answers
+        if block.shape() is not Shape.PROSE:
+            rows = FOR_ROWS if _ROW_END.search(block.folded) else 1
+            if chars < limits.settings.data_chars * limits.scale * rows or limits.asked_for_cells(
+                self._steps, chars
+            ):
+                return None
         reason = f"The same text repeated {self._steps} times, and only a counter in it changed."
         return Finding("counter", reason, self._offset)

@@ -51,8 +51,9 @@ class Progress:
         spaced = self._open_word + block.folded.translate(SPACED)
         words = spaced.split()
         self._open_word = words.pop()[-_LONGEST_WORD:] if words and not spaced[-1:].isspace() else b""
-        hashes = set(map(hash, words))
-        self._distinct_words = len(hashes)
+        distinct = set(words)
+        self._distinct_words = len(distinct) - sum(map(bytes.isdigit, distinct))
+        hashes = set(map(hash, distinct))
         unused = hashes - self._latest
         self._latest |= unused
         fresh = unused - self._earlier

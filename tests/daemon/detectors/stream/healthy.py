@@ -223,3 +223,17 @@ def han_checklist(rng):
 def song(rng):
     chorus = prose(rng, 4)
     return "".join(f"{prose(rng, 4)}\n{chorus}\n{chorus}\n" for _ in range(10))
+
+
+def answer_key(rng):
+    return "".join(f"Question {n}: the answer is {rng.choice('ABCD')}.\n" for n in range(200))
+
+
+def walk(rng):
+    pattern = "The robot moves {north|south|east|west} and is now at "
+    return "".join(f"{pick(rng, pattern)}({rng.randint(0, 9)}, {rng.randint(0, 9)}).\n" for _ in range(200))
+
+
+def sample_reviews(rng):
+    pattern = "{Great|Poor} {product|service}, I would {buy it again|avoid it} and the post was {fast|slow}."
+    return "\n".join(json.dumps({"id": n, "text": pick(rng, pattern)}) for n in range(150))

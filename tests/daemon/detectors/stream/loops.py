@@ -128,3 +128,8 @@ def one_letter(rng):
 
 def whitespace(rng):
     return endless(lambda _: rng.choice([" ", "\n", "\t", "\r\n", "    "]))
+
+
+def numbered_flags(rng):
+    flag = word(rng)
+    return endless(lambda count: f" --{flag}=dir{count}")
