@@ -1,7 +1,10 @@
 """`unstuck run` round each released host that prints a JSON stream."""
 
 import json
+import os
+import signal
 
+import psutil
 import pytest
 
 from tests.hosts.rig import Call, HttpError, Repeat, Reply, Shell
@@ -129,6 +132,20 @@ def test_rounds_share_one_conversation_through_a_wrapper(host, model):
     assert run.returncode == 0, run.stderr
     assert f"[loop, round 2] {TASK}" in model.requests[1].text
     assert "compile stage" in model.requests[1].text
+
+
+@each_host
+def test_sigterm_during_a_call_leaves_no_orphan(host, model):
+    os.mkfifo(host.cwd / "started")
+    model.script = lambda request: Reply(calls=[Shell("echo > started; sleep 600")])
+    process = host.spawn(["unstuck", "run", "--", *host.argv(TASK, stream=True)])
+    (host.cwd / "started").read_text()
+    family = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(signal.SIGTERM)
+    process.communicate(timeout=60)
+    assert process.returncode == 143
+    assert len(family) >= 2
+    assert not [each for each in family if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
 
 
 def test_resuming_through_npx_keeps_the_flags(pi, model):

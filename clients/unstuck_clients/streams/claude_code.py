@@ -25,6 +25,8 @@ class _Speaker(Agent):
         super().__init__(session)
         self.message_id = ""
         self.streamed: set[Channel] = set()
+        # Deltas have come since the last whole block, which the next one will repeat.
+        self.ahead = False
         self.tokens = (0, 0)
 
     def begin_message(self, message_id: str) -> Iterator[Report]:
@@ -96,6 +98,7 @@ class ClaudeCodeStream(Translator):
                 if known := _DELTAS.get(as_text(delta.get("type"))):
                     channel, key = known
                     agent.streamed.add(channel)
+                    agent.ahead = True
                     yield from agent.say(channel, as_text(delta.get(key)))
             case "message_delta":
                 self._count(agent, event.get("usage"))
@@ -104,8 +107,9 @@ class ClaudeCodeStream(Translator):
 
     def _assistant(self, agent: _Speaker, message: Record) -> Iterator[Report]:
         message_id = as_text(message.get("id"))
-        if message_id and message_id != agent.message_id:
+        if message_id and message_id != agent.message_id and not agent.ahead:
             yield from agent.begin_message(message_id)
+        agent.message_id, agent.ahead = message_id, False
         self._count(agent, message.get("usage"))
         for block in as_records(message.get("content")):
             kind = as_text(block.get("type"))

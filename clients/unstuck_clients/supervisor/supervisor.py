@@ -8,9 +8,8 @@ Invariants:
 
 import math
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -20,38 +19,19 @@ from unstuck.faults import describe_fault
 from unstuck.messages import MARKER
 from unstuck.retry import diagnose, passes
 from unstuck.rounds import MAX_TEXT_CHARS
-from unstuck_protocol import Capabilities, Corrected, Detection, Event, Notice, Retry, Round, RunEnd, Stopped
+from unstuck_protocol import Capabilities, Corrected, Event, Notice, Retry, Round, RunEnd, Stopped
 
 from ..streams.translator import MAIN
 from .backstops import Backstops
 from .last_words import LastWords
+from .moves import STOPPED, Launch, Outcome, interrupted_by, stopped_by
 from .plan import Plan
 from .verdict import Verdict
 from .watch import Watch, has_failed
 from .world import Exited, Interrupted, Output, World
 
-STOPPED = 3
 RETRY_MESSAGE = f"{MARKER} The last request failed with a passing error. Carry on from where you were."
 _ROUND_TEXT = "Do the task that I gave you once more, and say how things stand."
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: int
-    stop: Detection | None = None
-    signalled: bool = False
-
-    @property
-    def halted(self) -> bool:
-        return self.signalled or self.stop is not None
-
-
-@dataclass(frozen=True)
-class _Launch:
-    argv: Sequence[str]
-    message: str | None = None
-    resumed: bool = False
-    corrects: Detection | None = None
 
 
 class Supervisor:
@@ -68,13 +48,13 @@ class Supervisor:
         self._ended_by_us = False
 
     def run(self) -> Outcome:
-        step: _Launch | Outcome = _Launch(self._plan.argv)
+        step: Launch | Outcome = Launch(self._plan.argv)
         if self._plan.every_s:
             prompt = (self._plan.prompt or "").strip()
             text = prompt if 0 < len(prompt) <= MAX_TEXT_CHARS else _ROUND_TEXT
             events = self._session.start_rounds(text, self._plan.every_s, self._world.now())
-            step = _Launch(self._plan.argv, self._round_message(events))
-        while isinstance(step, _Launch):
+            step = Launch(self._plan.argv, self._round_message(events))
+        while isinstance(step, Launch):
             step = self._attempt(step)
         if step.stop:
             for event in self._session.rounds.stop("stopped", "The run was stopped."):
@@ -83,15 +63,15 @@ class Supervisor:
             self._tell(Stopped(*self._session.guard.stamp(), step.stop, aborted))
         return step
 
-    def _attempt(self, launch: _Launch) -> _Launch | Outcome:
+    def _attempt(self, launch: Launch) -> Launch | Outcome:
         if isinstance(news := self._world.wait(self._world.now()), Interrupted):
-            return Outcome(128 + news.signal, signalled=True)
+            return interrupted_by(news.signal)
         try:
             self._world.start(launch.argv, resumed=launch.resumed)
         except OSError as error:
             self._notice(f"Cannot start {launch.argv[0]}: {error.strerror}.")
             status = 127 if isinstance(error, FileNotFoundError) else 126
-            return _stopped(launch.corrects) or Outcome(status)
+            return stopped_by(launch.corrects) or Outcome(status)
         self._watch.launched(launch.message)
         self._last_words = LastWords()
         status, halt = self._follow()
@@ -113,12 +93,12 @@ class Supervisor:
             if isinstance(news, Exited):
                 return news.status, halt
             if isinstance(news, Interrupted):
-                halt, self._ended_by_us = halt or Outcome(128 + news.signal, signalled=True), True
+                halt, self._ended_by_us = halt or interrupted_by(news.signal), True
                 world.end(signal.SIGTERM if news.signal == signal.SIGPIPE else news.signal)
             elif news:
                 self._read(news)
             if not self._ended_by_us:
-                halt = _stopped(backstops.passed(world.now(), self._watch.steps))
+                halt = stopped_by(backstops.passed(world.now(), self._watch.steps))
                 if halt or world.now() >= self._watch.cut_at:
                     self._ended_by_us = True
                     world.end(signal.SIGTERM)
@@ -136,12 +116,12 @@ class Supervisor:
         if reader.oversized_lines:
             self._notice_once("A line of the output was too long to check.")
 
-    def _after_exit(self, launch: _Launch, status: int) -> _Launch | Outcome:
+    def _after_exit(self, launch: Launch, status: int) -> Launch | Outcome:
         watch = self._watch
         watch.exited(self._world.now())
         if watch.verdict:
             return self._carry_out(watch.verdict, status)
-        if halt := _stopped(self._backstops.too_many(watch.steps)):
+        if halt := stopped_by(self._backstops.too_many(watch.steps)):
             return halt
         end = watch.last_end or self._unreported_end(status)
         if not has_failed(end) and (status or end.interrupted):
@@ -162,7 +142,7 @@ class Supervisor:
             MAIN, error=self._last_words.provider_error(self._session.settings, stderr_only=structured)
         )
 
-    def _end_run(self, launch: _Launch, end: RunEnd, status: int) -> _Launch | Outcome:
+    def _end_run(self, launch: Launch, end: RunEnd, status: int) -> Launch | Outcome:
         watch, session, now = self._watch, self._session, self._world.now()
         can_retry = watch.can_resume or self._plan.restart
         if has_failed(end) and not can_retry and not session.rounds.active:
@@ -183,7 +163,7 @@ class Supervisor:
                 return self._sleep(now + event.delay_s, asked_for=False) or self._retry(launch)
         return self._next_round(status)
 
-    def _next_round(self, status: int) -> _Launch | Outcome:
+    def _next_round(self, status: int) -> Launch | Outcome:
         due = self._session.deadline
         if due is None:
             return Outcome(status)
@@ -198,7 +178,7 @@ class Supervisor:
             self._tell(event)
         return next((event.message for event in events if isinstance(event, Round)), None)
 
-    def _carry_out(self, verdict: Verdict, status: int) -> _Launch | Outcome:
+    def _carry_out(self, verdict: Verdict, status: int) -> Launch | Outcome:
         detected, event = verdict.detected, verdict.event
         if verdict.finished and not (status and self._ended_by_us) and not self._plan.every_s:
             if detected:
@@ -209,7 +189,7 @@ class Supervisor:
         if isinstance(event, Stopped):
             return Outcome(STOPPED, event.detection)
         self._backstops.heard(self._world.now())
-        if halt := _stopped(self._backstops.passed(self._world.now(), self._watch.steps)):
+        if halt := stopped_by(self._backstops.passed(self._world.now(), self._watch.steps)):
             return halt
         message = event.message
         if verdict.session != self._watch.reader.main:
@@ -217,28 +197,30 @@ class Supervisor:
         argv = self._plan.resume(self._watch.reader.translator, message)
         corrects = event.detection if isinstance(event, Corrected) else None
         if argv is None:
-            return _stopped(corrects) or Outcome(status)
+            return stopped_by(corrects) or Outcome(status)
         self._tell(replace(event, message=message))
-        return _Launch(argv, message, resumed=True, corrects=corrects)
+        return Launch(argv, message, resumed=True, corrects=corrects)
 
-    def _retry(self, failed: _Launch) -> _Launch:
+    def _retry(self, failed: Launch) -> Launch:
         """A prompt that got no answer may not have been saved, so it is sent again."""
         if not self._watch.heard_model and (failed.resumed or self._plan.forgets_unanswered):
             return failed
         return self._again(RETRY_MESSAGE)
 
-    def _again(self, message: str) -> _Launch:
+    def _again(self, message: str) -> Launch:
         argv = self._plan.resume(self._watch.reader.translator, message)
-        return _Launch(argv or self._plan.argv, message, resumed=argv is not None)
+        return Launch(argv or self._plan.argv, message, resumed=argv is not None)
 
     def _sleep(self, until: float, *, asked_for: bool) -> Outcome | None:
         """A wait that a backstop would cut short is not begun."""
         now = self._world.now()
-        if halt := _stopped(self._backstops.forbids_wait(now, until, self._watch.steps, asked_for=asked_for)):
+        if halt := stopped_by(
+            self._backstops.forbids_wait(now, until, self._watch.steps, asked_for=asked_for)
+        ):
             return halt
         while self._world.now() < until:
             if isinstance(news := self._world.wait(until), Interrupted):
-                return Outcome(128 + news.signal, signalled=True)
+                return interrupted_by(news.signal)
         return None
 
     @contextmanager
@@ -256,7 +238,3 @@ class Supervisor:
         if message not in self._noticed:
             self._noticed.add(message)
             self._notice(message)
-
-
-def _stopped(detection: Detection | None) -> Outcome | None:
-    return Outcome(STOPPED, detection) if detection else None

@@ -11,6 +11,7 @@ from unstuck_protocol import (
     Report,
     RunEnd,
     Stopped,
+    StreamDelta,
     ToolResult,
     TurnEnd,
 )
@@ -37,7 +38,8 @@ class Verdict:
         """Notes what the agent does afterwards. The other calls of the same turn were already decided on."""
         if isinstance(report, TurnEnd) and report.session == self.session:
             self.in_turn = False
-        elif isinstance(report, Prompt | ToolResult) and not self.in_turn:
+        acts = isinstance(report, Prompt | ToolResult) and not self.in_turn
+        if acts or (self.finished and isinstance(report, StreamDelta | RunEnd)):
             self.went_on, self.finished = True, False
 
     def run_ended(self, report: RunEnd, *, answered: bool) -> None:

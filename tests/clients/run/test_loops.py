@@ -77,6 +77,12 @@ def test_success_does_not_excuse_a_loop_that_went_on():
     assert Run(SCRIPT, [host.start() + host.same_calls(30) + host.answer()]).status == 3
 
 
+def test_an_agent_that_speaks_again_after_finishing_is_not_left_unguarded():
+    host = Claude()
+    steps = host.start() + host.same_calls(calls_until_detected()) + host.answer() + host.say("And more.")
+    assert Run(SCRIPT, [*steps, HANG]).status == 3
+
+
 def test_success_does_not_excuse_a_response_that_was_the_loop():
     host = ClaudePartial()
     assert Run(SCRIPT, [host.start() + host.answer(RUMINATION)]).status == 3

@@ -4,7 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.clients.streams.records import CONVERSATION, WRITERS, Claude, Codex, Gemini, Pi, report
+from tests.clients.streams.records import (
+    CONVERSATION,
+    WRITERS,
+    Claude,
+    ClaudePartial,
+    Codex,
+    Gemini,
+    Pi,
+    report,
+)
 from unstuck.session import Session
 from unstuck_clients.streams import recognise
 from unstuck_protocol import (
@@ -91,6 +100,12 @@ def test_a_hosts_own_limit_is_no_providers_error():
     claude = [*Claude().start(), Claude().record("result", subtype="error_max_turns", is_error=True)]
     gemini = Gemini().start() + Gemini().fail("Too many turns", "FatalTurnLimitedError")
     assert [end.interrupted for records in (claude, gemini) for end in only(RunEnd, records)] == [True, True]
+
+
+def test_text_counts_once_however_whole_and_partial_messages_are_mixed():
+    host = ClaudePartial()
+    records = host.say("One.")[1:] + Claude.say(host, "Two.") + host.say("Three.")
+    assert "".join(delta.text for delta in only(StreamDelta, records)) == "One.Two.Three."
 
 
 def test_parallel_calls_are_one_turn():

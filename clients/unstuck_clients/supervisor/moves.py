@@ -1,0 +1,35 @@
+"""What the supervisor can do next: launch a command, or end with an outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unstuck_protocol import Detection
+
+STOPPED = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    stop: Detection | None = None
+    signalled: bool = False
+
+    @property
+    def halted(self) -> bool:
+        return self.signalled or self.stop is not None
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    message: str | None = None
+    resumed: bool = False
+    corrects: Detection | None = None
+
+
+def stopped_by(detection: Detection | None) -> Outcome | None:
+    return Outcome(STOPPED, detection) if detection else None
+
+
+def interrupted_by(signal: int) -> Outcome:
+    return Outcome(128 + signal, signalled=True)
