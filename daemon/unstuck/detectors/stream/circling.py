@@ -17,12 +17,13 @@ class _Shares(NamedTuple):
     new_phrases: float  # fewer than this is evidence
     fresh_words: float  # so is fewer than this, counting any word that the last few blocks did not use
     new_words: float  # more than this is progress, whatever the evidence
+    pace: float  # the evidence per block that must still be coming in
 
 
 _SHARES = {
-    "cautious": _Shares(0.45, 0.04, 0.005),
-    "balanced": _Shares(0.6, 0.08, 0.009),
-    "eager": _Shares(0.8, 0.12, 0.04),
+    "cautious": _Shares(0.45, 0.04, 0.005, 0.5),
+    "balanced": _Shares(0.6, 0.08, 0.009, 0.3),
+    "eager": _Shares(0.8, 0.12, 0.04, 0.1),
 }
 _WAKING_ECHOES = 2
 # Suspicion and evidence are counted in blocks that hold nothing new at all.
@@ -30,6 +31,7 @@ _SUSPECT_SHARE = 0.85
 _READ_WORDS_FROM = 0.25
 _MAX_SUSPICION = 4
 _SPARE_EVIDENCE = 1.5
+_PACE_BLOCKS = 5
 
 _NEW_PHRASES_IN_CODE = 0.15
 # A small vocabulary counts in full only while fewer phrases than this are new.
@@ -49,7 +51,7 @@ class Circling:
         self._needed = limits.settings.circling_words * limits.scale / _WORDS_PER_BLOCK
         self._phrases = Phrases()
         self._progress = Progress(self._shares.new_words)
-        self._suspicion = self._evidence = 0.0
+        self._suspicion = self._evidence = self._pace = 0.0
         self._waking_offset = self._offset = 0
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
@@ -76,7 +78,12 @@ class Circling:
         if self._evidence <= 0:
             self._offset = max(self._waking_offset, block.start - _LEAD_IN_CHARS)
         self._evidence = max(0, min(self._evidence + gain, _SPARE_EVIDENCE * self._needed))
-        if self._evidence < self._needed or gain <= 0 or not self._progress.has_stalled():
+        self._pace += (gain - self._pace) / _PACE_BLOCKS
+        if (
+            self._evidence < self._needed
+            or self._pace < self._shares.pace
+            or not self._progress.has_stalled()
+        ):
             return None
         chars = block.end - self._offset
         if self._progress.has_few_words() and self._limits.asked_for_copies(chars / _CHARS_PER_ITEM, chars):

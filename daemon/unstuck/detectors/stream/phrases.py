@@ -19,14 +19,14 @@ class Phrases:
         self.count = self.new = self.second = 0
         self.lags: list[int] = []
         # Twice the position at which a phrase was last seen, plus one if that was not the first time.
-        self._table = array("q")
+        self._table = array("I")
         self._position = _HORIZON
         self._samples_read = 0
 
     def read(self, sketch: Sketch) -> None:
         """Judge the sketch's newest block, after a look at what came just before if that was skipped."""
         if not self._table:
-            self._table = array("q", [0]) * _SLOTS
+            self._table = array("I", [0]) * _SLOTS
         samples = sketch.samples
         newest = len(samples) - sketch.added
         if skipped := min(sketch.total - sketch.added - self._samples_read, _CATCH_UP_SAMPLES):
