@@ -1,0 +1,68 @@
+import logging
+
+from driving import serve
+from openhands.sdk.conversation.stuck_detector import StuckDetector
+from openhands.sdk.event import ActionEvent, MessageEvent, ObservationEvent
+from openhands.sdk.llm import Message, MessageToolCall, TextContent
+from openhands.sdk.tool import Action, Observation
+
+
+class RecordedAction(Action):
+    arguments: str
+
+
+class RecordedObservation(Observation):
+    pass
+
+
+class History(list):
+    """All that the detector asks of a conversation's state."""
+
+    def active_branch(self, limit):
+        return self[-limit:]
+
+
+def prepare(messages):
+    events, names = [], {}
+    for step, message in enumerate(messages):
+        text = message.get("content") or ""
+        if message["role"] == "user":
+            said = Message(role="user", content=[TextContent(text=text)])
+            events.append((step, MessageEvent(source="user", llm_message=said)))
+        elif message["role"] == "tool":
+            id = message.get("tool_call_id") or ""
+            events.append((step, observation(id, names.get(id, ""), text)))
+        for call in message.get("tool_calls") or []:
+            names[call["id"]] = call["function"]["name"]
+            events.append((step, action(call["id"], **call["function"])))
+    return events
+
+
+def action(id, name, arguments):
+    return ActionEvent(
+        thought=[],
+        action=RecordedAction(arguments=arguments),
+        tool_name=name,
+        tool_call_id=id,
+        tool_call=MessageToolCall(id=id, name=name, arguments=arguments, origin="completion"),
+        llm_response_id=id,
+    )
+
+
+def observation(id, name, text):
+    seen = RecordedObservation.from_text(text)
+    return ObservationEvent(observation=seen, action_id=id, tool_name=name, tool_call_id=id)
+
+
+def find_step(events):
+    history = History()
+    detector = StuckDetector(history)
+    for step, event in events:
+        history.append(event)
+        if detector.is_stuck():
+            return step
+    return None
+
+
+logging.disable(logging.WARNING)
+serve(prepare, find_step)
