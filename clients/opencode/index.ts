@@ -6,6 +6,7 @@ import { Daemon } from "../typescript/daemon.ts";
 import { type Command, DEFAULT_COMMAND, isCommand } from "../typescript/pipe.ts";
 import { Conversation } from "./conversation.ts";
 import { tell } from "./display.ts";
+import type { History } from "./interventions.ts";
 
 export interface Options {
   daemon?: Command;
@@ -32,6 +33,15 @@ function hooks(host: PluginInput, daemon: Daemon): Hooks {
     return (...args: Args): Promise<void> => daemon.shielded(() => hook(...args));
   }
 
+  /** Of a subagent that was aborted, opencode tells its caller only "Task cancelled". */
+  function explainCancelledTasks(history: History): void {
+    for (const part of history.flatMap(({ parts }) => parts)) {
+      if (part.type !== "tool" || part.state.status !== "error") continue;
+      const reason = conversations.get(String(part.state.metadata?.sessionId))?.endedEarly;
+      if (reason) part.state = { ...part.state, error: `[unstuck] This subagent did not finish. ${reason}` };
+    }
+  }
+
   return {
     "chat.message": failingOpen(({ sessionID }, { message, parts }) => {
       const conversation = conversations.get(sessionID) ?? new Conversation(host, daemon, sessionID);
@@ -49,14 +59,13 @@ function hooks(host: PluginInput, daemon: Daemon): Hooks {
       }
       return undefined;
     }),
-    "tool.execute.after": failingOpen(({ tool, sessionID, callID, args }, result) => {
-      const ending = tool === "task" && conversations.get(result?.metadata?.sessionId)?.endedEarly;
-      if (ending) result.output += `\n\n[unstuck] This subagent did not finish. ${ending}`;
-      return conversations.get(sessionID)?.toolReturned(callID, tool, args, result);
-    }),
-    "experimental.chat.messages.transform": failingOpen((_input, { messages }) =>
-      conversations.get(messages[0]?.info.sessionID)?.beforeRequest(messages),
+    "tool.execute.after": failingOpen(({ tool, sessionID, callID, args }, result) =>
+      conversations.get(sessionID)?.toolReturned(callID, tool, args, result),
     ),
+    "experimental.chat.messages.transform": failingOpen((_input, { messages }) => {
+      explainCancelledTasks(messages);
+      return conversations.get(messages[0]?.info.sessionID)?.beforeRequest(messages);
+    }),
     dispose: failingOpen(async () => {
       await Promise.all([...conversations.values()].map((conversation) => conversation.settled()));
       daemon.close();

@@ -4,6 +4,7 @@ import { AgentSession, type ExtensionAPI, type ExtensionContext } from "@earendi
 import { Daemon } from "../typescript/daemon.ts";
 import type { Capabilities, Intervention, PolicyQuestion } from "../typescript/protocol.ts";
 import { Session } from "../typescript/session.ts";
+import { attachments, liveAttachments } from "./attachments.ts";
 import type { Bus } from "./bus.ts";
 import { offerCheckpointTool } from "./checkpoint.ts";
 import { registerCommands } from "./commands.ts";
@@ -23,16 +24,16 @@ export function attach(
   options: CheckedOptions,
   wantsRetries: boolean,
 ): void {
-  const display = new Display(ctx, options);
+  const display = new Display(ctx, options, liveAttachments()[0]?.display);
   const interventions = new Interventions(pi, ctx);
-  const rounds = new Rounds(pi, ctx, display);
+  const rounds = new Rounds(pi, ctx, display, (action): Promise<void> => daemon.shielded(action));
   const retries = wantsRetries && steerRetries(AgentSession?.prototype);
   const capabilities: Capabilities = {
     retry: retries,
     rounds_compare: true,
     policy_decide: !!options.policy,
   };
-  const daemon = new Daemon({
+  const daemon: Daemon = new Daemon({
     command: options.daemon,
     settings: options.settings,
     capabilities,
@@ -110,11 +111,17 @@ export function attach(
   registerCommands(pi, options.command, session, display, rounds);
   reporter.listen();
   rounds.stopOnEscape(session);
-  pi.on("session_shutdown", () => {
-    rounds.end();
-    daemon.close();
-    display.close();
-  });
+  const attachment = {
+    ctx,
+    display,
+    detach(): void {
+      attachments.delete(attachment);
+      void daemon.shielded(() => rounds.end());
+      daemon.close();
+    },
+  };
+  attachments.add(attachment);
+  pi.on("session_shutdown", attachment.detach);
   void session.configure();
   bus.connect(session);
 }

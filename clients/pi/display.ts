@@ -4,33 +4,28 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Event, Status } from "../typescript/protocol.ts";
 import { describe, type Level } from "../typescript/words.ts";
 import type { CheckedOptions } from "./options.ts";
-import { sharedByCopies } from "./shared.ts";
 
 const LOOP_KEY = "unstuck-loop";
 const CHECKPOINT_KEY = "unstuck-checkpoint";
 
-// The first is the person's own session. Any others are subagents in the same process.
-const open = sharedByCopies("displays", () => new Map<object, Display>());
-
-export function isAttached(ctx: ExtensionContext): boolean {
-  return open.has(ctx.sessionManager);
-}
-
 export class Display {
   private readonly ctx: ExtensionContext;
   private readonly options: CheckedOptions;
+  /** Set for a subagent, which has no screen or exit status of its own. */
+  private readonly parent: Display | undefined;
   private readonly shown = new Map<string, string | undefined>();
 
-  constructor(ctx: ExtensionContext, options: CheckedOptions) {
+  constructor(ctx: ExtensionContext, options: CheckedOptions, parent: Display | undefined) {
     this.ctx = ctx;
     this.options = options;
-    open.set(ctx.sessionManager, this);
+    this.parent = parent;
   }
 
   tell(message: string, level: Level): void {
-    if (this.ctx.hasUI) this.ctx.ui.notify(`unstuck: ${message}`, level);
+    const signed = message.startsWith("unstuck ") ? message : `unstuck: ${message}`;
+    if (this.ctx.hasUI) this.ctx.ui.notify(signed, level);
     else if (this.parent) this.parent.tell(`In a subagent: ${message}`, level);
-    else console.error(`unstuck: ${message}`);
+    else console.error(signed);
   }
 
   /** In print mode this is the run's result, which must not look like success. */
@@ -58,15 +53,6 @@ export class Display {
 
   showRound(round: number | undefined): void {
     this.setFooter(LOOP_KEY, round === undefined ? undefined : `↻ loop ${round || "queued"}`);
-  }
-
-  close(): void {
-    open.delete(this.ctx.sessionManager);
-  }
-
-  private get parent(): Display | undefined {
-    const [first] = open.values();
-    return first === this ? undefined : first;
   }
 
   private setFooter(key: string, text: string | undefined): void {

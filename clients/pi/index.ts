@@ -2,8 +2,8 @@
 
 import type { ExtensionAPI, ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { attach } from "./attach.ts";
+import { liveAttachments } from "./attachments.ts";
 import { Bus } from "./bus.ts";
-import { isAttached } from "./display.ts";
 import { checkOptions, type Options } from "./options.ts";
 
 export type { Action, Detection } from "../typescript/protocol.ts";
@@ -22,7 +22,8 @@ export function createUnstuck(options: Options = {}): ExtensionFactory {
     // `unstuck run` is reading this process's output, and guards it from there.
     if (process.env.UNSTUCK_SUPERVISED === "1") return;
     pi.on("session_start", (_event, ctx) => {
-      if (!isAttached(ctx)) attach(pi, ctx, bus, checked, !pi.getFlag(NO_RETRY_FLAG));
+      if (liveAttachments().some((other) => other.ctx.sessionManager === ctx.sessionManager)) return;
+      attach(pi, ctx, bus, checked, !pi.getFlag(NO_RETRY_FLAG));
     });
   };
 }

@@ -75,7 +75,8 @@ export class Reporter {
 
   private async messageEnded({ message }: MessageEndEvent): Promise<undefined> {
     if (message.role === "assistant") {
-      await this.parts.session.endResponse();
+      // A verdict on a response that the person has cut would start the run again.
+      if (message.stopReason !== "aborted") await this.parts.session.endResponse();
     } else if (message.role === "user") {
       await this.prompt(this.attributed(textOf(message)), false);
     } else if (message.role === "custom") {

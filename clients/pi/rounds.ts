@@ -7,6 +7,7 @@ import type {
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
+import type { Daemon } from "../typescript/daemon.ts";
 import type { Event, Status } from "../typescript/protocol.ts";
 import type { Session } from "../typescript/session.ts";
 import type { Display } from "./display.ts";
@@ -20,16 +21,18 @@ export class Rounds {
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
   private readonly display: Display;
+  private readonly shielded: Daemon["shielded"];
   private replies: string[] = [];
   private inRound = false;
   private waitingForIdle: NodeJS.Timeout | undefined;
   private judging = new AbortController();
   private onEnd: (() => void) | undefined;
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, display: Display) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, display: Display, shielded: Daemon["shielded"]) {
     this.pi = pi;
     this.ctx = ctx;
     this.display = display;
+    this.shielded = shielded;
   }
 
   /** During a round, Esc interrupts it, which the daemon hears of. This is for the time between two. */
@@ -100,7 +103,7 @@ export class Rounds {
     if (this.ctx.isIdle()) {
       this.pi.sendMessage({ customType: ROUND_MESSAGE, content, display: true }, { triggerTurn: true });
     } else {
-      this.waitingForIdle = setTimeout(() => this.send(content), BUSY_POLL_MS);
+      this.waitingForIdle = setTimeout(() => this.shielded(() => this.send(content)), BUSY_POLL_MS);
     }
   }
 }

@@ -44,32 +44,37 @@ export class Daemon {
     this.connect()?.send({ method, params });
   }
 
-  /**
-   * `onReply` runs once, in the daemon's order, even when the reply comes too late for the promise.
-   * After one late reply nobody waits, until the daemon has caught up.
-   */
+  /** `onReply` runs once, in the daemon's order, however long that takes. */
+  post<Result>(method: string, params: object, onReply: (reply: Reply<Result>) => void): void {
+    const pipe = this.connect();
+    const settle = (reply: Message): void => void this.shielded(() => onReply(reply as Reply<Result>));
+    if (pipe) {
+      this.owed.set(++this.lastId, settle);
+      pipe.send({ id: this.lastId, method, params });
+    } else {
+      settle({});
+    }
+  }
+
+  /** Like `post`, with a short wait. After one late reply nobody waits, until the daemon has caught up. */
   request<Result>(
     method: string,
     params: object,
     onReply?: (reply: Reply<Result>) => void,
   ): Promise<Reply<Result>> {
     return new Promise((resolve) => {
-      const pipe = this.connect();
       const giveUp = (): void => {
         this.lagging = true;
         this.warn("The daemon is slow to answer. The agent carries on without waiting for it.", "trouble");
         resolve({});
       };
-      const timer = this.lagging ? undefined : setTimeout(giveUp, PATIENCE_MS);
-      const settle = (reply: Message): void => {
-        clearTimeout(timer);
-        void this.shielded(() => onReply?.(reply as Reply<Result>));
-        resolve(reply as Reply<Result>);
-      };
-      if (!pipe) return settle({});
       if (this.lagging) resolve({});
-      this.owed.set(++this.lastId, settle);
-      pipe.send({ id: this.lastId, method, params });
+      const timer = this.lagging ? undefined : setTimeout(giveUp, PATIENCE_MS);
+      this.post<Result>(method, params, (reply) => {
+        clearTimeout(timer);
+        resolve(reply);
+        onReply?.(reply);
+      });
     });
   }
 
@@ -113,7 +118,7 @@ export class Daemon {
       this.lose(`could not start (${error})`);
       return undefined;
     }
-    void this.request("initialize", { protocol_version: 1, capabilities, settings }, ({ error }) => {
+    this.post("initialize", { protocol_version: 1, capabilities, settings }, ({ error }) => {
       if (error) this.warn(`The daemon refused the options: ${error.message}`);
     });
     for (const listener of this.listeners.values()) listener.restore();

@@ -7,12 +7,13 @@ const MAX_REPLAYED_COMMANDS = 100;
 
 export interface SessionHost {
   event(event: Event): void;
-  /** Comes before `event`, for a correction or a stop, unless it is too late to act on. */
+  /** Comes before `event`, unless it is too late to act on. A late correction is dropped altogether. */
   intervene(verdict: Intervention): void;
   status?(status: Status): void;
   lost?(): void;
 }
 
+type Events = { events: Event[] };
 type CommandResult = { message: string; status: Status };
 
 export class Session {
@@ -25,7 +26,8 @@ export class Session {
   private response = 0;
   private streaming = false;
   private listening = true;
-  private promptsInFlight = 0;
+  // Prompts and ends of runs that the daemon has not yet answered.
+  private boundariesInFlight = 0;
 
   constructor(daemon: Daemon, session: string, cwd: string, host: SessionHost) {
     this.daemon = daemon;
@@ -50,13 +52,13 @@ export class Session {
 
   async prompt(prompt: Prompt): Promise<void> {
     void this.configure();
-    this.promptsInFlight++;
-    void this.report("prompt", prompt, () => this.promptsInFlight--);
+    this.daemon.post("prompt", { ...prompt, session: this.session }, this.crossBoundary());
     await this.refresh();
   }
 
   beginResponse(): void {
     this.response++;
+    this.streaming = false;
   }
 
   /** Never waits. */
@@ -84,13 +86,17 @@ export class Session {
     await this.report("context/compacted", {});
   }
 
-  endRun(summary: RunEnd): Promise<Event[]> {
-    return this.report("run/end", summary);
+  async endRun(summary: RunEnd): Promise<Event[]> {
+    this.streaming = false;
+    const params = { ...summary, session: this.session };
+    const { result } = await this.daemon.request("run/end", params, this.crossBoundary());
+    return result?.events ?? [];
   }
 
   /** For a run that the daemon may take long to judge. Its events come when they are ready. */
   endRunUnawaited(summary: RunEnd): void {
-    this.daemon.notify("run/end", { session: this.session, ...summary });
+    this.streaming = false;
+    this.daemon.post("run/end", { ...summary, session: this.session }, this.crossBoundary());
   }
 
   async control(action: unknown, source: unknown): Promise<void> {
@@ -121,29 +127,37 @@ export class Session {
     this.daemon.notify("session/close", { session: this.session });
   }
 
-  private async report(method: string, params: object, onReply?: () => void): Promise<Event[]> {
-    const { result } = await this.daemon.request<{ events: Event[] }>(
-      method,
-      { ...params, session: this.session },
-      (reply) => {
-        onReply?.();
-        for (const event of reply.result?.events ?? []) this.dispatch(event);
-      },
+  private async report(method: string, params: object): Promise<void> {
+    await this.daemon.request<Events>(method, { ...params, session: this.session }, (reply) =>
+      this.dispatchAll(reply),
     );
-    return result?.events ?? [];
+  }
+
+  private crossBoundary(): (reply: Reply<Events>) => void {
+    this.boundariesInFlight++;
+    return (reply) => {
+      this.boundariesInFlight--;
+      this.dispatchAll(reply);
+    };
+  }
+
+  private dispatchAll({ result }: Reply<Events>): void {
+    for (const event of result?.events ?? []) this.dispatch(event);
   }
 
   private dispatch(event: Event): void {
     if (event.type === "corrected" || event.type === "stopped") {
-      if (!this.isLate(event)) this.host.intervene(event);
       void this.refresh();
+      if (!this.isLate(event)) this.host.intervene(event);
+      else if (event.type === "corrected") return;
     }
     this.host.event(event);
   }
 
-  /** A verdict is late if a prompt that the daemon has not read, or another response, has begun since. */
-  private isLate(verdict: Intervention): boolean {
-    return this.promptsInFlight > 0 || (verdict.response !== null && verdict.response !== this.response);
+  /** A verdict is late once another response has begun, or its run has ended or been given a new prompt. */
+  private isLate({ response }: Intervention): boolean {
+    if (response !== null && response !== this.response) return true;
+    return this.boundariesInFlight > 0 && !(response !== null && this.streaming);
   }
 
   private mirror(status: Status): void {

@@ -7,10 +7,10 @@ TS_SOURCES := clients/typescript clients/pi clients/opencode $(wildcard $(TS)/*.
 
 lint-ts: $(TS_READY) host-pi
 	$(WITH_NODE) $(TS)/node_modules/.bin/tsc --project $(TS)
-	$(WITH_NODE) $(TS)/node_modules/.bin/biome check --error-on-warnings --config-path $(TS)/biome.json $(TS_SOURCES)
+	$(WITH_NODE) $(TS)/node_modules/.bin/biome check --error-on-warnings --indent-style=space --line-width=110 $(TS_SOURCES)
 
 test-ts: $(READY) $(NODE)
-	$(NODE) --disable-warning=MODULE_TYPELESS_PACKAGE_JSON --test $(wildcard $(TS)/*.test.ts)
+	$(NODE) --disable-warning=MODULE_TYPELESS_PACKAGE_JSON --test --test-timeout=120000 $(wildcard $(TS)/*.test.ts)
 
 test-pi test-hosts: test-ts
 
