@@ -1,5 +1,6 @@
 """Writes the page. Verdicts wait in nameless files, so that memory does not grow with their number."""
 
+import os
 import pickle
 import tempfile
 from base64 import b64encode
@@ -64,6 +65,7 @@ class Page:
             finalize=_as_text,
         )
         environment.filters |= {"number": "{:,}".format, "clipped": wording.clipped}
+        environment.filters |= {"basename": os.path.basename, "dirname": os.path.dirname}
         style, script = _asset("page.css"), _asset("page.js")
         parts = environment.from_string(_asset("page.html")).generate(
             style=Markup(style),

@@ -3,10 +3,11 @@
 import sqlite3
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from unstuck.config import Config
 from unstuck.faults import describe_fault
@@ -115,20 +116,26 @@ def _parts(file: File, on_read: Callable[[int], None]) -> Iterator[_Part]:
     yield file
     reported = 0
     try:
-        if file.problem or (file.name == STDIN and sys.stdin is None):
-            raise Unreadable(file.problem or "standard input is closed")
-        with nullcontext(sys.stdin.buffer) if file.name == STDIN else Path(file.name).open("rb") as opened:
+        with _open(file) as opened:
             source = Source(opened)
             for piece in split(read_blocks(source), may_be_text=file.may_be_text):
                 yield piece
                 on_read(source.taken - reported)
                 reported = source.taken
-    except Unreadable as error:
-        yield Unreadable(str(error))
     except (OSError, sqlite3.Error) as error:
         yield Unreadable(cause_of(error))
     on_read(max((file.size or 0) - reported, 0))
     yield _End()
+
+
+def _open(file: File) -> AbstractContextManager[BinaryIO]:
+    if file.problem:
+        raise OSError(file.problem)
+    if file.name != STDIN:
+        return Path(file.name).open("rb")
+    if sys.stdin is None:
+        raise OSError("standard input is closed")
+    return nullcontext(sys.stdin.buffer)
 
 
 def _work(config: Config, with_timelines: bool, task: list[_Part]) -> list[_Outcome]:

@@ -41,11 +41,11 @@ def print_verdict(verdict: Verdict) -> None:
     name = clipped(visible(verdict.run), 200)
     lines = [f"{_styled(visible(verdict.file), bold=True)}, run {name} ({counted(verdict.steps, 'step')})"]
     for finding, after_onset in verdict.shown:
-        action = _styled(ACTIONS[finding.action].ljust(7), _COLOURS[finding.action], bold=True)
+        action = _styled(ACTIONS[finding.action].ljust(10), _COLOURS[finding.action], bold=True)
         lines += [
             f"  {action}  {_place(finding)}: {finding.detection.kind}",
-            f"           {visible(finding.detection.reason)}",
-            f"           {_styled(_onset(finding, after_onset), dim=True)}",
+            f"              {visible(finding.detection.reason)}",
+            f"              {_styled(_onset(finding, after_onset), dim=True)}",
         ]
     print(*lines, sep="\n", end="\n\n", flush=True)
 
@@ -87,7 +87,9 @@ def print_summary(totals: Totals) -> None:
             f"Passed over {counted(totals.skipped, 'other file')} with no transcript in the folders."
         )
     if totals.troubled_files:
-        lines.append(_styled(f"Could not scan all of {counted(len(totals.troubled_files), 'file')}.", "red"))
+        lines.append(
+            _styled(f"{counted(len(totals.troubled_files), 'file')} could not be scanned in full.", "red")
+        )
     print(*lines, sep="\n", flush=True)
 
 

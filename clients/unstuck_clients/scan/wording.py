@@ -4,7 +4,7 @@ from unstuck_protocol import Action, Channel
 
 from .amounts import Amount
 
-ACTIONS: dict[Action, str] = {"correct": "correct", "stop": "stop", "notify": "notice", "ignore": "ignore"}
+ACTIONS: dict[Action, str] = {"correct": "correction", "stop": "stop", "notify": "notice"}
 CHANNELS: dict[Channel, str] = {"thinking": "thinking", "text": "reply", "tool_args": "tool arguments"}
 
 

@@ -16,7 +16,7 @@ _FROM_HOST = re.compile(
     r"|turn_aborted|subagent_notification|hook_prompt|goal_context)\b)"
 )
 # What Codex puts above a command's output changes with every call.
-_INCIDENTAL = re.compile(r"^(?:Chunk ID:|Wall time|Original token count:) .*\n", re.MULTILINE)
+_INCIDENTAL = re.compile(r"^(?:Chunk ID|Wall time|Original token count)\b.*\n", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 
 

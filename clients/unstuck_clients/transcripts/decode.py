@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from ..streams.translator import Record
 from .conversation import Conversation
 from .formats import LOGS, read_document
-from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece
+from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece, is_cut_off
 from .run import Run, Unreadable
 
 TOO_DEEP = "the JSON is nested too deeply"
 _SPACE = re.compile(r"\s*")
+_BLANK = re.compile(rb"\s*")
 _DECODER = json.JSONDecoder()
 
 
@@ -59,16 +60,19 @@ def _cause(error: Exception, *, in_line: bool = False) -> str:
 
 def _values(piece: Piece) -> Iterator[tuple[int, object]]:
     """Each line's number, and its value or what is wrong with it."""
-    for number, line in enumerate(io.BytesIO(piece.data), piece.first_line):
+    lines = io.BytesIO(piece.data)
+    for number, line in enumerate(lines, piece.first_line):
         if line.isspace() or (piece.format == "headless" and not line.lstrip().startswith(b"{")):
             continue
         try:
             value = json.loads(line.rstrip().decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
-            if line.endswith(b"\n") or isinstance(error, RecursionError):
-                value = LostRun(f"line {number:,}: {_cause(error, in_line=True)}")
-            else:
+            # A piece of a file of runs may have others after it.
+            may_end_file = piece.format != RUN_A_LINE or not line.endswith(b"\n")
+            if may_end_file and _BLANK.fullmatch(piece.data, lines.tell()) and is_cut_off(line):
                 value = Note(f"line {number:,}, the last, is cut off and was left out")
+            else:
+                value = LostRun(f"line {number:,}: {_cause(error, in_line=True)}")
         yield number, value
 
 

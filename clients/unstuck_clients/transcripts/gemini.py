@@ -16,8 +16,8 @@ _FAILED = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 
 
 def recognises(record: Record) -> bool:
-    if "sessionId" in record and ("projectHash" in record or "startTime" in record):
-        return "type" not in record
+    if "sessionId" in record and "projectHash" in record:
+        return True
     return any(message.get("type") == "gemini" for message in as_records(record.get("messages")) or [record])
 
 
@@ -26,7 +26,8 @@ def read(records: list[Record]) -> Iterator[Run]:
     conversation = Conversation()
     for message in messages:
         _add_message(conversation, message)
-    yield Run(conversation.finish(), as_text(records[0].get("sessionId")) or None, left_out(abandoned))
+    session = next(filter(None, (as_text(record.get("sessionId")) for record in records)), None)
+    yield Run(conversation.finish(), session, left_out(abandoned))
 
 
 def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
@@ -40,7 +41,7 @@ def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
                 abandoned += messages.popitem()[1].get("type") == "gemini"
             continue
         changed = as_records(as_record(record.get("$set")).get("messages"))
-        if len(messages) > 1:
+        if changed and any(message["type"] == "gemini" for message in messages.values()):
             # A rewritten history holds nothing that the agent has not done already, but for a summary.
             changed = [message for message in changed if is_summary(text_of(message.get("content")))]
         for message in changed or as_records(record.get("messages")) or [record]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
-from unstuck_protocol import Report, SessionClose, StreamEnd
+from unstuck_protocol import Report, SessionClose
 
 from .. import streams
 from ..streams.translator import Record
 from .reported import steps_of
 from .run import Run, Step, Tokens
+
+# The others give one total at the end of a run, which says nothing of any one step.
+_COUNT_EACH_RESPONSE = ("claude-code", "pi")
 
 
 def recognises(record: Record) -> bool:
@@ -19,17 +22,19 @@ def read(records: list[Record]) -> Iterator[Run]:
     if translator is None:
         return
     sessions: dict[str, list[Report]] = {}
+    # What had been spent since the report before, by each report's identity.
     costs: dict[int, Tokens] = {}
-    counted = Tokens(0, 0)
+    read = written = 0
     for record in [*records, None]:
-        for report in translator.feed(record) if record is not None else translator.finish():
-            if not isinstance(report, SessionClose):
-                sessions.setdefault(report.session, []).append(report)
-            # Some hosts give one total at the end of a run, which says nothing of any one response.
-            if isinstance(report, StreamEnd) and translator.format in ("claude-code", "pi"):
-                total = Tokens(translator.input_tokens, translator.output_tokens)
-                costs[id(report)] = Tokens(total.read - counted.read, total.written - counted.written)
-                counted = total
+        for report in translator.finish() if record is None else translator.feed(record):
+            if isinstance(report, SessionClose):
+                continue
+            sessions.setdefault(report.session, []).append(report)
+            if translator.format in _COUNT_EACH_RESPONSE:
+                spent = Tokens(translator.input_tokens - read, translator.output_tokens - written)
+                read, written = translator.input_tokens, translator.output_tokens
+                if any(spent):
+                    costs[id(report)] = spent
     for session, reports in sessions.items():
         steps = [_priced(step, costs) for step in steps_of(reports)]
         names = [translator.conversation, session != translator.main and session]
@@ -37,5 +42,6 @@ def read(records: list[Record]) -> Iterator[Run]:
 
 
 def _priced(step: Step, costs: dict[int, Tokens]) -> Step:
-    step.tokens = next((costs[id(report)] for report in step.reports if id(report) in costs), None)
+    if spent := [costs[id(report)] for report in step.reports if id(report) in costs]:
+        step.tokens = Tokens(sum(cost.read for cost in spent), sum(cost.written for cost in spent))
     return step

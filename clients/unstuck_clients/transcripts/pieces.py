@@ -34,6 +34,25 @@ class Piece:
 
 
 def split(blocks: Iterator[bytes], *, may_be_text: bool) -> Iterator[Piece | Unreadable]:
+    """What came before a break in the file is still read, and the break is reported after it."""
+    breaks: list[Unreadable] = []
+
+    def until_break() -> Iterator[bytes]:
+        try:
+            yield from blocks
+        except Unreadable as error:
+            breaks.append(Unreadable(str(error)))
+
+    try:
+        for piece in _split(until_break(), may_be_text):
+            if not (breaks and isinstance(piece, Piece) and piece.format in (DOCUMENT, TEXT)):
+                yield piece
+    except Unreadable as error:
+        breaks.append(error)
+    yield from breaks[:1]
+
+
+def _split(blocks: Iterator[bytes], may_be_text: bool) -> Iterator[Piece | Unreadable]:
     head = _head(blocks)
     blocks = chain([head], blocks)
     if not head.strip():
@@ -95,6 +114,19 @@ def _decoded(line: bytes) -> object:
         return None
 
 
+def is_cut_off(line: bytes) -> bool:
+    """Is it JSON that ends too soon, and has nothing else wrong with it?"""
+    try:
+        json.loads(line.rstrip().decode())
+    except json.JSONDecodeError as error:
+        return error.msg.startswith("Unterminated") or "}" not in error.doc[error.pos :]
+    except UnicodeDecodeError as error:
+        return error.end == len(error.object)
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
 def _whole(blocks: Iterator[bytes]) -> bytes:
     whole = io.BytesIO()
     for block in blocks:
@@ -106,11 +138,11 @@ def _whole(blocks: Iterator[bytes]) -> bytes:
 
 def _lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     for block in blocks:
-        *lines, last = block.split(b"\n")
-        # The daemon's log may stand among the messages, and the last may be cut off.
+        lines = block.split(b"\n")
+        if is_cut_off(lines[-1]):
+            lines.pop()
+        # The daemon's log may stand among the messages.
         yield from (line for line in lines if line.lstrip().startswith((b"{", b"[")))
-        if _decoded(last) is not None:
-            yield last
 
 
 def _framed(blocks: Iterator[bytes]) -> Iterator[bytes | RpcError]:

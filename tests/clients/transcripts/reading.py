@@ -1,0 +1,31 @@
+"""Reads bytes as `scan` does, without its safety net, so that a fault fails the test."""
+
+import io
+
+from unstuck_clients.scan.replay import replay
+from unstuck_clients.transcripts.decode import read_piece
+from unstuck_clients.transcripts.pieces import split
+from unstuck_clients.transcripts.reading import Source, read_blocks
+from unstuck_clients.transcripts.run import Run, Unreadable
+
+
+def read(content):
+    data = content if isinstance(content, bytes) else str(content).encode()
+    found = []
+    for piece in split(read_blocks(Source(io.BytesIO(data))), may_be_text=True):
+        found += [piece] if isinstance(piece, Unreadable) else read_piece(piece)
+    return found
+
+
+def one_run(content):
+    (run,) = read(content)
+    assert isinstance(run, Run), run
+    return run
+
+
+def reports(run, kind):
+    return [report for step in run.steps for report in step.reports if isinstance(report, kind)]
+
+
+def actions(run):
+    return [finding.action for finding in replay(run).findings if finding.cuts_in]
