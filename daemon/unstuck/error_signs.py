@@ -38,6 +38,9 @@ PASSING = _any(
     r"404 status code \(no body\)",
 )
 
+# A gateway's bare wrapper, or an edge proxy's web page: its status is not the provider's word on the request.
+NOT_THE_PROVIDER = _any(r"provider returned error|doctype html|html>")
+
 NO_ALLOWANCE = _any(r"limit: 0(?![.,]\d)\b|limit 0, |no free quota")
 
 OVERFLOW = _any(
@@ -51,7 +54,7 @@ OVERFLOW = _any(
     r"(?:input|prompt|message|request) (?:exceeds|more than) (?:the )?max(?:imum)? (?:length|size|tokens)",
     r"range of input length|model token limit|too large for model|too many (?:input|total text)",
     r"reduce the length of the messages|tokens \+ .?max new tokens|tokens limit reached|context overflow",
-    r"cannot truncate prompt|input token count…exceeds",
+    rf"cannot truncate prompt|input token count…exceeds|{_CONTEXT} of only",
 )
 
 SHORT_WINDOW = _any(
@@ -97,6 +100,7 @@ AUTH = _any(
     r"unauthori[sz]ed|unauthenticated|auth(?:entication)? (?:error|fail|required)|failed to authenticate",
     r"not (?:authori[sz]ed|logged in|allowed to (?:access|use))|(?:run|use) /login|(?:log|sign) ?in again",
     r"permission (?:denied|error)|access denied|forbidden|insufficient (?:permission|scope)|re ?authenticat",
+    r"(?:missing|invalid|no) auth(?:entication|orization)?\b",
     r"invalid grant|expired token|token (?:has |is |has been )?(?:expired|revoked)|signature…does not match",
     r"(?:not|\w+n't) have (?:access|permission)|missing environment variable|only authorized for",
     r"(?:account|organi[sz]ation|project)…(?:disabled|deactivated|suspended|banned|must be verified)",

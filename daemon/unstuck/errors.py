@@ -95,6 +95,8 @@ def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClas
 def _refusal_class(text: str, status: int | None) -> ErrorClass:
     if signs.MODERATED(text):
         return "request"
+    relayed = status in (400, 403) and signs.NOT_THE_PROVIDER(text)
+    status = None if relayed else status
     by_status = _BY_STATUS.get(status)
     # Some providers call every refusal an invalid request, so a telling status goes first.
     if by_status and by_status != "request":

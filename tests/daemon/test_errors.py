@@ -14,6 +14,8 @@ CLASSES = {
         ("Read 401 bytes, then the peer hung up", None),
         ("Our servers are overloaded (invalid_request_error)", 400),
         ("The upstream request failed", 400),
+        ("400 Provider returned error", None),
+        ("<html><body>Checking your browser</body></html>", 403),
         ("BadRequestError from the worker", 502),
         ("Could not check your API key: invalid reply from the vault", 503),
         ("Refreshing the access token failed: connect ECONNRESET", 401),
@@ -39,6 +41,7 @@ CLASSES = {
     "auth": [
         ("", 401),
         ("HTTP 403", None),
+        ("Missing authorization header", None),
         ("That API key has been revoked", 400),
         ("InternalServerError: please reauthenticate", 500),
         ("Invalid API key · Retrying in 3 seconds", None),
@@ -58,12 +61,14 @@ CLASSES = {
         ("tiny-1b doesn't support tools", None),
     ],
     "overflow": [
+        ("The model has a context length of only 2048 tokens", None),
         ("", 413),
         ("ContextWindowExceededError", 500),
         ("Request too large: 90000 tokens per minute allowed, 120000 asked", 429),
         ("The prompt has more than the 8192 allowed", None),
     ],
     "request": [
+        ("Provider returned error: unsupported parameter top_k", 400),
         ("No.", 400),
         ("[422] no", None),
         ("messages[3].role is odd", None),
