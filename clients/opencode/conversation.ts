@@ -38,6 +38,7 @@ export class Conversation {
   }
 
   async prompted(message: UserMessage, parts: PromptPart[]): Promise<void> {
+    if (parts.every((part) => part.type === "text" && part.ignored)) return;
     const texts = parts.filter((part) => part.type === "text");
     const typed = texts.filter((part) => !part.synthetic);
     const injected = texts.length > 0 && typed.length === 0;

@@ -83,6 +83,10 @@ export class Interventions {
       await session.abort({ path });
     }
     if (resumes) await session.promptAsync({ path, body: this.body(verdict.message), throwOnError: true });
+    if (verdict.type === "stopped" && !isSubagent && !isSingleRun) {
+      // A toast fades, and whoever comes back later would see only "interrupted".
+      await this.save(`[unstuck] Stopped the run. ${verdict.detection.reason}`, { hiddenFromModel: true });
+    }
   }
 
   private endEarly(verdict: Intervention, isSubagent: boolean): void {
@@ -95,16 +99,16 @@ export class Interventions {
   }
 
   /** A run under way picks the message up before its next request. */
-  private async save(text: string): Promise<History[number]> {
-    const body = { ...this.body(text), noReply: true };
+  private async save(text: string, { hiddenFromModel = false } = {}): Promise<History[number]> {
+    const body = { ...this.body(text, hiddenFromModel), noReply: true };
     return (await this.host.client.session.prompt({ path: this.path, body, throwOnError: true })).data;
   }
 
   /** Without the last prompt's choices, opencode would switch to its default agent and model. */
-  private body(text: string) {
+  private body(text: string, ignored = false) {
     const { agent, model, system, format }: Partial<UserMessage & { format: unknown }> =
       this.lastPrompt ?? {};
     const variant = (model as { variant?: string } | undefined)?.variant;
-    return { agent, model, variant, system, format, parts: [{ type: "text" as const, text }] };
+    return { agent, model, variant, system, format, parts: [{ type: "text" as const, text, ignored }] };
   }
 }

@@ -50,14 +50,15 @@ def test_stream_loop_is_cut_corrected_then_stopped(opencode, model):
     assert [request.was_cut() for request in model.requests] == [True, True]
     assert corrections(model) == [0, 1]
     assert LOOPED not in model.requests[1].text
-    wait_until(lambda: server.call("/session/status") == {})
+    wait_until(lambda: "Stopped the run" in str(server.call(f"{server.session}/message")))
     prompts = [each for each in server.call(f"{server.session}/message") if each["info"]["role"] == "user"]
-    assert [each["info"]["agent"] for each in prompts] == ["plan", "plan"]
+    assert [each["info"]["agent"] for each in prompts] == ["plan"] * 3
     assert CORRECTION in prompts[1]["parts"][0]["text"]
 
     server.prompt("Try the parser instead")
     wait_until(lambda: len(model.requests) == 4)
     assert corrections(model) == [0, 1, 1, 2]
+    assert "Stopped the run" not in model.requests[-1].text
     server.process.kill()
     wait_until(lambda: not daemons(opencode))
 
