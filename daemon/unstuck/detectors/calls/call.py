@@ -31,7 +31,7 @@ class Pattern(NamedTuple):
     """A search pattern: its letter triples tell the topic, and a shorter `reach` matches more."""
 
     key: int
-    triples: frozenset[int]
+    triples: Sequence[int]
     reach: int
 
 
@@ -57,7 +57,7 @@ class Reply(NamedTuple):
     numbers: tuple[int, ...]  # the first few that `form` left out, modulo `NUMBER_MODULUS`
     failed: bool
     empty: bool  # it is blank, or says that there is nothing
-    missing: bool  # it says that the thing asked for is not there
+    missing: bool  # it says that the thing asked for is not there, or fails silently, as a test does
     receipt: bool  # it only confirms the call
     alive: bool
     ended: bool

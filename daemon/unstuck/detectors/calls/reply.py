@@ -28,7 +28,8 @@ _EXIT = re.compile(rb"(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,3
 # What hosts put round a command's output.
 _WRAPPING = re.compile(
     rb"""<returncode>-?\d+|</?[a-z_]+>|\(empty\)|^\{"output":|,\ ?"metadata":\ ?\{"exit_code[^}]*\}\}
-      |^(?:process\ )?exit(?:ed\ with)?\ code:?\ -?\d+$|^(?:output|stdout|stderr):|^[a-z ]+:\ \(none\)
+      |^(?:process\ |command\ )?exit(?:ed\ with)?\ code:?\ -?\d+$
+      |\(no\ output\)|^(?:output|stdout|stderr):|^[a-z ]+:\ \(none\)
       |^(?:wall\ time|chunk\ id|command|directory|process\ group\ pgid|original\ token\ count):.*""",
     re.X | re.M,
 )
@@ -88,7 +89,9 @@ def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -
     quotes = request.role in (Role.READ, Role.SEARCH, Role.WRITE)  # its result may hold any file's words
     status = _ALL_WELL.sub(b"", body if short or not quotes else _headline(body))
     empty = not body.strip(b"[]{}()\"' \n") or (short and _NOTHING.search(body) is not None)
-    failed = error or _failed(edges, status, quotes, request.role is Role.SEARCH and empty)
+    # A search that finds nothing exits with 1, which many hosts flag as an error.
+    found_nothing = request.role is Role.SEARCH and empty and _FAILURE.search(status) is None
+    failed = not found_nothing and (error or _failed(edges, status, quotes))
     ended = (short or not quotes) and _ENDED.search(body if request.shell else edges) is not None
     content = request.role in (Role.READ, Role.SEARCH) and not failed and not empty
     if content:
@@ -104,7 +107,7 @@ def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -
         numbers=numbers,
         failed=failed,
         empty=empty,
-        missing=failed and _MISSING.search(status) is not None,
+        missing=failed and (not body or _MISSING.search(status) is not None),
         receipt=not failed and (not body or (short and not empty and _CONFIRMS.search(body) is not None)),
         alive=_alive(status, failed, ended),
         ended=ended,
@@ -125,9 +128,7 @@ def _headline(body: bytes) -> bytes:
     return line if line == body or _FAILURE.match(line) or _DIAGNOSTIC.match(line) else b""
 
 
-def _failed(edges: bytes, status: bytes, quotes: bool, found_nothing: bool) -> bool:
-    if found_nothing:  # grep exits with 1
-        return False
+def _failed(edges: bytes, status: bytes, quotes: bool) -> bool:
     if code := _EXIT.search(edges):
         return code[1] != b"0"
     if quotes and status[:1].isdigit():  # a numbered line of a file

@@ -4,6 +4,7 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterator
 from itertools import islice
 from zlib import crc32
@@ -169,4 +170,4 @@ def _role(verbs: set[str]) -> Role | None:
 def _pattern(pattern: str) -> Pattern:
     branches = [b"".join(words_of(branch)).replace(b"_", b"") for branch in pattern[:100].split("|")]
     triples = {crc32(branch[i : i + 3]) for branch in branches for i in range(len(branch) - 2)}
-    return Pattern(hash(pattern), frozenset(triples), min(map(len, branches)))
+    return Pattern(hash(pattern), array("I", sorted(triples)), min(map(len, branches)))

@@ -51,7 +51,7 @@ class SearchSpiral(Rule):
 
 
 def _loosens(before: Pattern, after: Pattern) -> bool:
-    shared = len(before.triples & after.triples)
+    shared = len(set(before.triples).intersection(after.triples))
     on_topic = shared > 0 and shared >= _ONE_TOPIC * min(len(before.triples), len(after.triples))
     return (
         on_topic and before.key != after.key and after.reach <= before.reach - (shared < len(before.triples))

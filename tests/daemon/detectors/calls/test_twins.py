@@ -316,6 +316,11 @@ TWINS = {
         each(lambda n: grep("sap_meter", NAMES[n])),
         each(lambda n: grep("sap_meter", NAMES[n], f"{NAMES[n]}/a.py:3: sap_meter()")),
     ),
+    "an exit code that only means no": (
+        "same_error",
+        each(lambda n: sh(f"grep {NAMES[n]} a.py", "grep: a.py: Permission denied\nExit code 2", error=True)),
+        each(lambda n: sh(f"grep {NAMES[n]} a.py", "(no output)\n\nCommand exited with code 1", error=True)),
+    ),
     "searching in the shell": (
         "search_spiral",
         each(lambda n: sh(f"cd /repo && grep -rn -A 2 'sap meter' {NAMES[n]} | head")),
