@@ -26,6 +26,8 @@ _SHARES = {
     "eager": _Shares(0.8, 0.12, 0.04, 0.1),
 }
 _WAKING_ECHOES = 2
+# Text that has woken the rule this often for nothing echoes by habit, and needs one echo more.
+_HABIT = 12
 # Suspicion and evidence are counted in blocks that hold nothing new at all.
 _SUSPECT_SHARE = 0.85
 _READ_WORDS_FROM = 0.25
@@ -52,10 +54,10 @@ class Circling:
         self._phrases = Phrases()
         self._progress = Progress(self._shares.new_words)
         self._suspicion = self._evidence = self._pace = 0.0
-        self._waking_offset = self._offset = 0
+        self._wakings = self._waking_offset = self._offset = 0
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
-        return self._suspicion > 0 or sketch.echoes.bit_count() >= _WAKING_ECHOES
+        return self._suspicion > 0 or sketch.echoes.bit_count() >= _WAKING_ECHOES + (self._wakings > _HABIT)
 
     def skip(self) -> None:
         self.is_reading = False
@@ -65,6 +67,7 @@ class Circling:
     def read(self, block: Block, sketch: Sketch) -> Finding | None:
         if not self.is_reading:
             self.is_reading, self._waking_offset = True, block.start
+            self._wakings += 1
         phrases = self._phrases
         phrases.read(sketch)
         # A phrase's first return may be a re-check, so it is half new.

@@ -12,6 +12,7 @@ _MAX_DIGITS = 18
 _NUMBERS = re.compile(rb"([0-9]{1,%d})" % _MAX_DIGITS)
 _SHORT_LINES_LETTERS = 128
 _PROBE_LETTERS = 20
+_WAKING_ECHOES = 2
 _MAX_PLACES = 64
 _MAX_SURPRISES = 6
 _MIN_STEPS = 8
@@ -35,12 +36,12 @@ class Counter:
         self._offset = self._last_step_end = 0
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
-        if self._steps or (self.is_reading and sketch.echoes & 0b1111):
+        if self._steps:
             return True
+        if (sketch.echoes & 0b1111).bit_count() >= _WAKING_ECHOES:
+            return self.is_reading or block.digit_share() > 0
         if block.letters.isalpha():
             return False
-        if sketch.echoes & 0b11:
-            return block.digit_share() > 0
         # In a short line, the number is part of every phrase.
         letters = block.letters[-_SHORT_LINES_LETTERS:].translate(None, DIGITS)
         return letters.find(letters[-_PROBE_LETTERS:]) < len(letters) - _PROBE_LETTERS

@@ -7,7 +7,7 @@ from .sketch import PHRASE_SAMPLES, Sketch
 
 # Which runs count depends on their last sample, so equal text gives equal phrases: one for every five words.
 _PHRASES = re.compile(rb"[\0-\x0b](?<=(....))", re.DOTALL)
-_CATCH_UP_SAMPLES = 1200
+_CATCH_UP_SAMPLES = 800
 _SLOTS = 16_381  # a prime
 _HORIZON = 1000
 
