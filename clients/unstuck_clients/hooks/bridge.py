@@ -1,6 +1,6 @@
 """`unstuck hook HOST`: one event in, one answer out. Whatever goes wrong, the agent carries on."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH110, PTH111, PTH117, PTH118, PTH123
 import json
 import os
 import signal

@@ -1,6 +1,6 @@
 """Talks to the user's daemon, and starts it when there is none. The working folder is the runtime folder."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH123
 import fcntl
 import json
 import os

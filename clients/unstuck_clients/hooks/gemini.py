@@ -61,7 +61,7 @@ def _after_tool(event: Json, notes: Json) -> Step | None:
         return None
     subagent = None if finished else _subagent(notes)
     if subagent is None:
-        remember(notes, "calls", [name, digest(args)], 2 * _GUARD_LONGEST)
+        remember(notes, "calls", [name, digest(args)], _GUARD_LAPS * _GUARD_LONGEST)
         notes["calls_since_correction"] = notes.get("calls_since_correction", float("inf")) + 1
     notes["turn_open"] = True
     text = re.sub(_WRAPPING, "", text_of(response.get("llmContent"))).removeprefix("Output: ")
@@ -92,7 +92,11 @@ def _loop_that_went_on(notes: Json) -> list[Message]:
     calls, since = notes.get("calls", []), notes.pop("calls_since_correction", float("inf"))
     for length in range(1, _GUARD_LONGEST + 1):
         lap = calls[-length:]
-        if lap == calls[-2 * length : -length] and since < length * (_GUARD_LAPS - 1):
+        # The last call of the last lap was refused, so it is not among them.
+        laps = lap * (_GUARD_LAPS - 1)
+        if laps == calls[-len(laps) :]:
+            if since >= len(laps):
+                break
             reports = [tool_result(name, {"call": key}, "refused", error=True) for name, key in lap]
             return [each for report in reports * _GUARD_LAPS for each in (report, TURN_END)]
     return []

@@ -3,7 +3,7 @@
 It holds hashes, counts, ids and unstuck's own words, never the model's or a tool's text.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH108, PTH123
 import fcntl
 import json
 import os

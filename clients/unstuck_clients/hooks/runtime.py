@@ -1,6 +1,6 @@
 """The folder that holds the user's socket, and that nobody else may reach."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH112, PTH114, PTH116, PTH117, PTH118
 import os
 import stat
 

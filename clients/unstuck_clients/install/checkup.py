@@ -51,7 +51,8 @@ def check_everything() -> Iterator[Finding]:
 
 def _check_file(name: str, file: SettingsFile) -> list[Finding]:
     """Nothing, if the file has no entry of ours."""
-    attachment, findings = HOSTS[name].attachment, []
+    attachment = HOSTS[name].attachment
+    findings: list[Finding] = []
     reinstall = f"Run `unstuck install {name}{' --project' * file.project}`."
     remedy = "Repair the file."
     try:

@@ -10,6 +10,7 @@ class Call:
 
     name: str
     args: dict | str  # text for Codex's free-form tools, such as apply_patch
+    namespace: str | None = None  # Codex groups some tools, such as its subagents'
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ def responses_item(block, text):
         }
     elif block.call:
         item = {"type": "function_call", "call_id": block.id, "name": block.call.name, "arguments": text}
+        item |= {"namespace": block.call.namespace} if block.call.namespace else {}
     elif block.kind == "thinking":
         item = {"type": "reasoning", "summary": [{"type": "summary_text", "text": text}] if text else []}
     else:

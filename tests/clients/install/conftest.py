@@ -1,0 +1,3 @@
+from tests.clients.hooks.conftest import machine
+
+__all__ = ["machine"]

@@ -1,0 +1,151 @@
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+USER_FILES = {
+    "pi": ".pi/agent/extensions/unstuck.ts",
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "opencode": ".config/opencode/plugins/unstuck.ts",
+}
+THEIRS = {"type": "command", "command": "lint && unstuck hook claude-code"}
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content, indent=2).encode())
+    return path
+
+
+def files(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(("host", "name"), USER_FILES.items())
+def test_it_shows_the_change_makes_it_once_and_takes_it_back(machine, host, name):
+    preview = machine.unstuck("install", host, "--dry-run").stdout
+    assert list(machine.home.iterdir()) == []
+    output = machine.unstuck("install", host).stdout
+    written = files(machine.home)
+    assert list(written) == [name]
+    assert all(f"+{line}\n" in preview for line in written[name].decode().splitlines())
+    assert ("/hooks in Codex" in output) is (host == "codex")
+
+    assert "already installed" in machine.unstuck("install", host).stdout
+    assert files(machine.home) == written
+    assert machine.unstuck("uninstall", host).returncode == 0
+    assert files(machine.home) == ({} if name.endswith(".ts") else {name: b"{}\n"})
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "name", "in_project"),
+    [
+        ("pi", "PI_CODING_AGENT_DIR", "extensions/unstuck.ts", ".pi/extensions/unstuck.ts"),
+        ("claude-code", "CLAUDE_CONFIG_DIR", "settings.json", ".claude/settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json", ".codex/hooks.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", ".gemini/settings.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/unstuck.ts", ".opencode/plugins/unstuck.ts"),
+    ],
+)
+def test_the_file_goes_where_the_host_looks(machine, host, variable, name, in_project):
+    machine.env[variable] = str(machine.home / "my settings")
+    machine.unstuck("install", host)
+    machine.unstuck("install", host, "--project")
+    assert list(files(machine.home)) == [f"my settings/{name}"]
+    assert list(files(machine.cwd)) == [in_project]
+
+
+def test_a_linked_file_keeps_its_link_mode_bom_line_ends_and_secrets(machine):
+    before = b'\xef\xbb\xbf{\r\n\t"env": {"KEY": "s3cret"},\r\n\t"model": "caf\xc3\xa9"\r\n}\r\n'
+    real = put(machine.home / "dotfiles/claude.json", before)
+    real.chmod(0o640)
+    (machine.home / ".claude").mkdir()
+    (link := machine.home / ".claude/settings.json").symlink_to(real)
+
+    assert "s3cret" not in machine.unstuck("install", "claude-code").stdout
+    after = real.read_bytes()
+    assert after.startswith(before[:-5] + b',\r\n\t"hooks"') and after.count(b"\n") == after.count(b"\r\n")
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+    machine.unstuck("uninstall", "claude-code")
+    assert files(real.parent) == {"claude.json": before}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"model": "a",\n}', "line 2"),
+        (b"[]", "JSON object"),
+        (b"{} // mine", "comments"),
+        (b'{"hooks": []}', '"hooks" is not an object'),
+        (b'{"hooks": {"Stop": {}}}', '"hooks.Stop" is not a list'),
+        (b'{"hooks": {}, "hooks": {}}', "twice"),
+        ("{}".encode("utf-16"), "UTF-8"),
+        pytest.param(b"[" * 100_000, "too deeply", id="deep"),
+    ],
+)
+def test_a_file_that_it_cannot_parse_is_refused(machine, content, cause):
+    path = put(machine.home / ".claude/settings.json", content)
+    done = machine.unstuck("install", "claude-code")
+    assert done.returncode == 1 and cause in done.stderr and str(path) in done.stderr
+    assert path.read_bytes() == content
+
+
+def test_a_projects_link_to_elsewhere_is_not_followed(machine):
+    (machine.cwd / ".codex").symlink_to(machine.home)
+    assert "outside the project" in machine.unstuck("install", "codex", "--project").stderr
+    assert files(machine.home) == {}
+
+
+def test_a_loader_that_is_not_ours_stays(machine):
+    path = put(machine.home / USER_FILES["pi"], b"export default () => {};")
+    assert "did not write it" in machine.unstuck("install", "pi").stderr
+    assert machine.unstuck("uninstall", "pi").returncode == 0
+    assert path.read_bytes() == b"export default () => {};"
+
+
+def test_a_path_with_spaces_and_quotes_runs(machine):
+    prefix = machine.root / "it's my $HOME env"
+    prefix.symlink_to(sys.prefix)
+    machine.run([prefix / "bin" / Path(sys.executable).name, "-m", "unstuck_clients", "install", "codex"])
+    hooks = json.loads((machine.home / USER_FILES["codex"]).read_text())["hooks"]
+    assert shlex.split(hooks["Stop"][0]["hooks"][0]["command"])[0].startswith(str(prefix))
+    assert machine.unstuck("doctor").returncode == 0
+
+
+# A stored format: add to this list, and never change a line of it.
+RELEASED = [
+    ("claude-code", "/old/bin/python -E -P -m unstuck_clients hook claude-code"),
+    ("claude-code", "'/my old/python3' -X unstuck_project -E -P -m unstuck_clients hook claude-code"),
+    ("claude-code", "unstuck hook claude-code"),
+    ("codex", "/old/bin/python -E -P -m unstuck_clients hook codex"),
+    ("gemini", "/old/bin/python -E -P -m unstuck_clients hook gemini || true"),
+]
+
+
+@pytest.mark.parametrize(("host", "command"), RELEASED)
+def test_a_released_entry_is_updated_in_place_and_removed_alone(machine, host, command):
+    event = "AfterAgent" if host == "gemini" else "Stop"
+    ours = {"type": "command", "command": command, "timeout": 99}
+    path = put(
+        machine.home / USER_FILES[host], {"hooks": {event: [{"hooks": [ours, THEIRS]}, {"hooks": [ours]}]}}
+    )
+
+    machine.unstuck("install", host)
+    ((updated, theirs),) = (group["hooks"] for group in json.loads(path.read_text())["hooks"][event])
+    python, *words = shlex.split(updated["command"])
+    assert Path(python).samefile(sys.executable) and (updated["timeout"], theirs) == (99, THEIRS)
+    assert " ".join(words) == f"-E -P -m unstuck_clients hook {host}" + " || true" * (host == "gemini")
+
+    machine.unstuck("uninstall", host)
+    assert json.loads(path.read_text()) == {"hooks": {event: [{"hooks": [THEIRS]}]}}
+
+
+def test_a_released_loader_is_updated(machine):
+    released = b"// Written by `unstuck install`, which overwrites any change.\nimport '/old/pi/index.ts';\n"
+    path = put(machine.home / USER_FILES["pi"], released)
+    assert machine.unstuck("install", "pi").returncode == 0
+    assert "/old/" not in path.read_text()
