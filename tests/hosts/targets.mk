@@ -23,3 +23,9 @@ $(NODE):
 	rm -rf $(@D) && mkdir -p $(@D).partial && cp $< $(@D).partial/package.json
 	$(WITH_NODE) npm install --prefix $(@D).partial --no-audit --no-fund --no-package-lock --loglevel=error
 	mv $(@D).partial $(@D)
+
+.PHONY: test-editors
+test-editors: $(READY) .tools/vscode-jsonrpc/package.json
+	$(BIN)/pytest -q tests/hosts/test_editor_example.py
+
+test-hosts: .tools/vscode-jsonrpc/package.json

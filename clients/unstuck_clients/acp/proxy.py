@@ -1,21 +1,21 @@
 """Routes each line between the editor and the agent. It does no I/O and reads no clock.
 
 Invariants:
-- A line is passed on as the bytes that came, unless it is held back whole.
+- A line is passed on as the bytes that came, unless a message in it is held back.
 - Ids are tracked per direction, since both sides send requests.
 - After a fault, or under another version of the protocol, every line is passed on unread.
 """
 
+import json
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import msgspec
 from msgspec import UNSET
 
 from unstuck.config import Config
 from unstuck.faults import describe_fault
-from unstuck_protocol.envelope import Call, Id, Message, Reply, parse
+from unstuck_protocol.envelope import Call, Id, Message, Reply, encode, parse
 
 from ..streams.translator import Record, as_record, as_text
 from .conversation import Conversation
@@ -80,8 +80,8 @@ class Proxy:
                 return line if passes(messages, now) else b""
             kept = [index for index, message in enumerate(messages) if passes(message, now)]
             if len(kept) < len(messages):
-                parts = msgspec.json.decode(line, type=list[msgspec.Raw])
-                return msgspec.json.encode([parts[index] for index in kept]) + b"\n" if kept else b""
+                parts = json.loads(line)
+                return encode([parts[index] for index in kept]) + b"\n" if kept else b""
         return line
 
     @contextmanager
@@ -182,14 +182,17 @@ class Proxy:
         if not isinstance(message, Call):
             return True
         params = as_record(message.params)
-        conversation = self._sessions.get(as_text(params.get("sessionId")))
-        if conversation is None:
+        name, update = as_text(params.get("sessionId")), as_record(params.get("update"))
+        # The list of commands may come before the answer that names a new session.
+        if name not in self._sessions and "availableCommands" in update:
+            self._open(name, "")
+        if (conversation := self._sessions.get(name)) is None:
             return True
         if message.id is not UNSET:
             return self._agent_asked(message.id, message.method, conversation, params)
         if message.method == "session/update":
             was_cancelling = conversation.cancelling
-            conversation.update(as_record(params.get("update")), now)
+            conversation.update(update, now)
             if conversation.cancelling and not was_cancelling:
                 self._cancelling.add(conversation)
                 self._withdraw_questions(conversation)
