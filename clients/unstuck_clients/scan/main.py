@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from unstuck.config import Config, load_config
+from unstuck.faults import describe_fault
 
 from . import terminal
 from .page import Page
@@ -45,6 +46,10 @@ def scan(paths: Sequence[str], *, as_json: bool, html: Path | None, flags: Mappi
         return TROUBLE
     except KeyboardInterrupt:
         terminal.warn("interrupted; the scan is incomplete")
+        return TROUBLE
+    except Exception as fault:
+        # A traceback would exit with 1, which means a loop.
+        terminal.warn(f"the scan failed ({describe_fault(fault)}); please report this")
         return TROUBLE
     return totals.exit_code
 

@@ -11,18 +11,21 @@ from typing import BinaryIO
 
 from unstuck.config import Config
 from unstuck.faults import describe_fault
+from unstuck_protocol import RunEnd, StreamDelta, StreamEnd, ToolResult
 
-from ..transcripts.decode import TOO_DEEP, Found, LostRun, Note, read_piece
-from ..transcripts.pieces import Piece, split
+from ..transcripts.decode import TOO_DEEP, Found, LostRun, read_piece
+from ..transcripts.pieces import Part, Piece, split
 from ..transcripts.reading import Source, read_blocks
-from ..transcripts.run import Run, Unreadable
+from ..transcripts.run import Note, Run, Unreadable
 from .paths import STDIN, File, cause_of
 from .pool import map_in_order
 from .verdict import Remark, Verdict, judge
+from .wording import clipped
 
 _TASK_BYTES = 256 * 1024
 _TASK_PARTS = 256
 MAX_REMARKS_A_FILE = 10
+_WORK = (StreamDelta, StreamEnd, ToolResult, RunEnd)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class _End:
     """Closes the parts of the file that opened them."""
 
 
-_Part = Piece | Unreadable | File | _End
+_Part = Part | File | _End
 _Outcome = Verdict | Note | Unreadable | File | _End
 
 
@@ -124,6 +127,8 @@ def _parts(file: File, on_read: Callable[[int], None]) -> Iterator[_Part]:
                 reported = source.taken
     except (OSError, sqlite3.Error) as error:
         yield Unreadable(cause_of(error))
+    except Exception as fault:
+        yield Unreadable(_fault(fault))
     on_read(max((file.size or 0) - reported, 0))
     yield _End()
 
@@ -155,10 +160,14 @@ def _work(config: Config, with_timelines: bool, task: list[_Part]) -> list[_Outc
 def _outcomes(found: Found, config: Config, with_timeline: bool) -> list[_Outcome]:
     if not isinstance(found, Run):
         return [found]
+    name = "" if found.id is None else f"run {clipped(str(found.id), 200)}: "
+    notes = found.notes
+    if not any(isinstance(report, _WORK) for step in found.steps for report in step.reports):
+        notes = [*notes, "no response or tool result was found, so there was nothing to judge"]
     try:
-        return [judge(found, config, with_timeline=with_timeline), *map(Note, found.notes)]
+        return [judge(found, config, with_timeline=with_timeline), *(Note(name + note) for note in notes)]
     except Exception as fault:
-        return [LostRun(_fault(fault) if found.id is None else f"run {found.id}: {_fault(fault)}")]
+        return [LostRun(name + _fault(fault))]
 
 
 def _fault(fault: Exception) -> str:

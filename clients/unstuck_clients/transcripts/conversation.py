@@ -24,6 +24,7 @@ class Conversation:
     """Each prompt, response, result and compaction is a step, unless `begin_step` sets the steps."""
 
     def __init__(self) -> None:
+        self.orphans = 0
         self._steps: list[Step] = []
         self._own_steps = False
         self._waiting: dict[str, deque[Call]] = {}
@@ -104,6 +105,8 @@ class Conversation:
                 del self._waiting[call_id]
             self._end_response()
             self._report(ToolResult(SESSION, call.name, call.args, text, error))
+        else:
+            self.orphans += 1
 
     def compacted(self) -> None:
         self._end_turn()

@@ -4,25 +4,18 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..streams.translator import Record
 from .conversation import Conversation
 from .formats import LOGS, read_document
 from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece, is_cut_off
-from .run import Run, Unreadable
+from .run import Note, Run, Unreadable
 
 TOO_DEEP = "the JSON is nested too deeply"
 _SPACE = re.compile(r"\s*")
 _BLANK = re.compile(rb"\s*")
+_RECORD_KEY = re.compile(r'"(?:role|type|method)": ?"')
 _DECODER = json.JSONDecoder()
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something to tell the person, though the file was read as its host would read it."""
-
-    text: str
 
 
 class LostRun(Unreadable):
@@ -129,4 +122,5 @@ def _log(piece: Piece) -> Iterator[Found]:
 def _plain_text(text: str) -> Run:
     conversation = Conversation()
     conversation.say("text", text.replace("\r\n", "\n"))
-    return Run(conversation.finish())
+    notes = ["it was read as plain text, though it holds some JSON"] if _RECORD_KEY.search(text) else []
+    return Run(conversation.finish(), notes=notes)

@@ -21,7 +21,8 @@ def read_messages(messages: Iterable[Any]) -> Run:
     for message in messages:
         conversation.begin_step()
         unknown += not add_message(conversation, as_record(message))
-    notes = [f"messages of an unknown kind were left out: {unknown:,}"] if unknown else []
+    left_out = {"messages of an unknown kind": unknown, "results of no known call": conversation.orphans}
+    notes = [f"{what} were left out: {number:,}" for what, number in left_out.items() if number]
     return Run(conversation.finish(), notes=notes)
 
 

@@ -14,7 +14,7 @@ from ..streams.translator import as_records
 from . import traffic
 from .formats import UNKNOWN, holds_run, log_format
 from .reading import MIB
-from .run import Unreadable
+from .run import Note, Unreadable
 
 MAX_RUN_BYTES = 512 * MIB
 _HEAD_BYTES = MIB // 4
@@ -33,7 +33,10 @@ class Piece:
     first_line: int = 1
 
 
-def split(blocks: Iterator[bytes], *, may_be_text: bool) -> Iterator[Piece | Unreadable]:
+Part = Piece | Note | Unreadable
+
+
+def split(blocks: Iterator[bytes], *, may_be_text: bool) -> Iterator[Part]:
     """What came before a break in the file is still read, and the break is reported after it."""
     breaks: list[Unreadable] = []
 
@@ -52,17 +55,17 @@ def split(blocks: Iterator[bytes], *, may_be_text: bool) -> Iterator[Piece | Unr
     yield from breaks[:1]
 
 
-def _split(blocks: Iterator[bytes], may_be_text: bool) -> Iterator[Piece | Unreadable]:
+def _split(blocks: Iterator[bytes], may_be_text: bool) -> Iterator[Part]:
     head = _head(blocks)
     blocks = chain([head], blocks)
     if not head.strip():
         raise Unreadable("no steps found: it is empty")
     if _OPENS_WITH_HEADERS.match(head):
-        yield from _sessions(_framed(blocks))
+        yield from _sessions(blocks, headers=True)
         return
     format = _format_of(head, may_be_text)
     if format == "traffic":
-        yield from _sessions(_lines(blocks))
+        yield from _sessions(blocks, headers=False)
     elif format == RUN_A_LINE:
         line = 1
         for block in blocks:
@@ -136,21 +139,25 @@ def _whole(blocks: Iterator[bytes]) -> bytes:
     return whole.getvalue()
 
 
-def _lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    for block in blocks:
-        lines = block.split(b"\n")
-        if is_cut_off(lines[-1]):
-            lines.pop()
-        # The daemon's log may stand among the messages.
-        yield from (line for line in lines if line.lstrip().startswith((b"{", b"[")))
+def _sessions(blocks: Iterator[bytes], *, headers: bool) -> Iterator[Part]:
+    cut_off = False
 
+    def lines() -> Iterator[bytes]:
+        nonlocal cut_off
+        for block in blocks:
+            *whole, last = block.split(b"\n")
+            cut_off = bool(last.strip()) and is_cut_off(last)
+            # The daemon's log may stand among the messages.
+            yield from filter(_OPENS_AS_JSON.match, whole if cut_off else [*whole, last])
 
-def _framed(blocks: Iterator[bytes]) -> Iterator[bytes | RpcError]:
-    framing = Headers()
-    for block in blocks:
-        yield from framing.feed(block)
+    def frames() -> Iterator[bytes | RpcError]:
+        nonlocal cut_off
+        framing = Headers()
+        for block in blocks:
+            yield from framing.feed(block)
+        cut_off = bool(framing.finish())
 
-
-def _sessions(frames: Iterator[bytes | RpcError]) -> Iterator[Piece | Unreadable]:
-    for session in traffic.sessions_of(frames):
+    for session in traffic.sessions_of(frames() if headers else lines()):
         yield session if isinstance(session, Unreadable) else Piece("traffic", session)
+    if cut_off:
+        yield Note("the last message is cut off and was left out")

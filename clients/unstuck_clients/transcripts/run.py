@@ -13,6 +13,13 @@ class Unreadable(Exception):
     """The message says why, in words that can follow a file's name."""
 
 
+@dataclass(frozen=True)
+class Note:
+    """Something to tell the person, though the file was read as its host would read it."""
+
+    text: str
+
+
 class Tokens(NamedTuple):
     """`read` includes what came from the provider's cache."""
 

@@ -116,6 +116,11 @@ def test_a_session_still_being_written_is_no_trouble(scan):
     )
 
 
+def test_a_run_in_which_only_prompts_were_understood_says_so(scan):
+    result = scan("-", input=samples.FORMATS["claude-code"](4).replace('"assistant"', '"renamed"'))
+    assert result.stderr.startswith("unstuck: -: run s1: no response or tool result was found")
+
+
 def test_a_flood_of_bad_lines_is_summed_up(scan):
     result = scan("-", input=lines([{"messages": openai_messages(1)}]) + "{oops}\n" * 50)
     assert result.stderr.splitlines()[10:] == ["unstuck: -: and 40 more problems"]

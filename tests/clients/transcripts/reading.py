@@ -4,16 +4,16 @@ import io
 
 from unstuck_clients.scan.replay import replay
 from unstuck_clients.transcripts.decode import read_piece
-from unstuck_clients.transcripts.pieces import split
+from unstuck_clients.transcripts.pieces import Piece, split
 from unstuck_clients.transcripts.reading import Source, read_blocks
-from unstuck_clients.transcripts.run import Run, Unreadable
+from unstuck_clients.transcripts.run import Run
 
 
 def read(content):
     data = content if isinstance(content, bytes) else str(content).encode()
     found = []
     for piece in split(read_blocks(Source(io.BytesIO(data))), may_be_text=True):
-        found += [piece] if isinstance(piece, Unreadable) else read_piece(piece)
+        found += read_piece(piece) if isinstance(piece, Piece) else [piece]
     return found
 
 

@@ -12,9 +12,8 @@ from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import COMMAND, FAILURE, FORMATS, SPIRAL, lines
 from unstuck.config import Config
 from unstuck_clients.scan.verdict import judge
-from unstuck_clients.transcripts.decode import Note
 from unstuck_clients.transcripts.reading import zstd
-from unstuck_clients.transcripts.run import Run, Unreadable
+from unstuck_clients.transcripts.run import Note, Run, Unreadable
 from unstuck_protocol import Prompt, StreamDelta, ToolResult
 
 every_format = pytest.mark.parametrize("name", FORMATS)
@@ -59,6 +58,7 @@ def test_a_last_line_cut_off_inside_a_character_is_left_out(name):
     whole = FORMATS[name](2)
     found = read(whole.encode() + '{"text": "é'.encode()[:-1])
     assert [item for item in found if not isinstance(item, Note)] == [one_run(whole)]
+    assert ["cut off" in item.text for item in found if isinstance(item, Note)] == [True]
 
 
 @every_log
@@ -104,6 +104,12 @@ def test_plain_text_is_one_response(opening):
     run = one_run(opening + SPIRAL)
     assert reports(run, StreamDelta) == [StreamDelta("scan", "text", opening + SPIRAL)]
     assert (len(run.steps), actions(run)) == (1, ["correct"])
+
+
+def test_json_that_was_read_as_plain_text_is_mentioned():
+    assert one_run(f"```json\n{FORMATS['openai'](4)}\n```").notes == [
+        "it was read as plain text, though it holds some JSON"
+    ]
 
 
 def test_half_an_emoji_is_not_lost():

@@ -105,9 +105,12 @@ def test_a_new_screenshot_is_news(pictures, looped):
 
 
 def test_unknown_messages_keep_their_place_and_are_mentioned():
-    run = read_messages([None, {"role": "narrator"}, user(TASK)])
-    assert [bool(step.reports) for step in run.steps] == [False, False, True]
-    assert run.notes == ["messages of an unknown kind were left out: 2"]
+    run = read_messages([None, {"role": "narrator"}, user(TASK), openai_turn("c")[1]])
+    assert [bool(step.reports) for step in run.steps] == [False, False, True, False]
+    assert run.notes == [
+        "messages of an unknown kind were left out: 2",
+        "results of no known call were left out: 1",
+    ]
 
 
 def test_runs_may_come_as_an_array_or_one_document_after_another():

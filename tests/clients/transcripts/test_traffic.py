@@ -59,6 +59,11 @@ def test_a_refused_message_is_trouble():
     assert actions(run) == ["correct"]
 
 
+def test_a_frame_cut_off_at_the_end_is_mentioned():
+    run, note = read(framed(traffic(4))[:-9])
+    assert (actions(run), note.text) == (["correct"], "the last message is cut off and was left out")
+
+
 def test_a_host_may_send_only_the_ends_of_runs():
     run = one_run(lines([rpc("run/end", error="The disk is full.")] * 3))
     assert (len(run.steps), actions(run)) == (3, ["correct"])
