@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 _READ_CHARS = 2000
 _NUMBER = r"(?<![\d.,])\d{1,3}(?:,\d{3}|\d{0,3})(?!\d)"
-_NUMBERS = re.compile(_NUMBER)
+# An amount stands alone, or as a side of a grid. The numbers in a version, an id or an address do not.
+_AMOUNTS = re.compile(rf"(?:(?<![!-'*-Z^-~])|(?<=\d[x*]))({_NUMBER})(?![.:/-]\d|[a-wyzA-Z_])")
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.?!]\s|[\n。]")
 _UNITS = (
     r"times|x|lines?|rows?|cop(?:y|ies)|items|entries|records|verses|repe\w+"
     r"|mal|zeilen|fois|lignes|veces|l[ií]neas|vezes|linhas|volte|righe|keer|razy|kez|раза?|строк\w*"
@@ -20,15 +23,21 @@ _COUNTS = re.compile(
 
 class Request(NamedTuple):
     copies: int = 0  # "200 times", "50 numbered lines", "from 1 to 300"
-    cells: int = 0  # the most values that the instruction's numbers could describe, as in "64 by 64"
+    cells: int = 0  # the most values that one sentence's amounts could describe, as in "64 by 64"
 
 
 def read_request(instruction: str) -> Request:
     if len(instruction) > _READ_CHARS:
         instruction = f"{instruction[: _READ_CHARS // 2]}\n{instruction[-_READ_CHARS // 2 :]}"
     counts = [_value(before or after) for before, after in _COUNTS.findall(instruction)]
-    largest = sorted(filter(None, map(_value, _NUMBERS.findall(instruction))))[-3:]
-    return Request(max(counts, default=0), math.prod(largest) if largest else 0)
+    sentences = _SENTENCE_END.split(_CODE.sub(" ", instruction))
+    return Request(max(counts, default=0), max(*map(_cells, sentences), *counts, 0))
+
+
+def _cells(sentence: str) -> int:
+    """Multiplied over a whole pasted bug report, its numbers would excuse any loop."""
+    largest = sorted(filter(None, map(_value, _AMOUNTS.findall(sentence))))[-3:]
+    return math.prod(largest) if largest else 0
 
 
 def _value(number: str) -> int:

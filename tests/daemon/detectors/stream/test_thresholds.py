@@ -131,3 +131,17 @@ def test_sensitivity_orders_the_cuts(rng, loop):
         detect(text, sensitivity=name).chars for name in ("eager", "balanced", "cautious")
     )
     assert eager < balanced < cautious
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Fix #18734 in v2.31.4: it fails at db.py:412, see\n```\nrows = 9000 * 64 items\n```", "period"),
+        ("It crashed 3 times. We have 40 users. It is 20 days old.", "period"),
+        ("Give me a fixture of 30 groups with 20 calls each.", None),
+        ("Fill a 25x25 table.", None),
+        ("Spell out a list of length 600.", None),
+    ],
+)
+def test_only_amounts_in_one_sentence_excuse_repeated_code(prompt, expected):
+    assert kind("cells.append(make_cell(kind=EMPTY, owner=None));\n" * 600, "text", prompt=prompt) == expected
