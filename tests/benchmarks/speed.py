@@ -41,7 +41,7 @@ def library(with_peers):
         ours = min(time_reading(HEALTHY, deltas) for _ in range(_ROUNDS))
         return [target(measure, wanted, f"{_ms(ours)}; PEERS=1 gives the ratio", None)]
 
-    def peer(ask, name, **options):
+    def peer(ask, name, text=text, **options):
         return _peer_seconds(
             ask, name, [{"role": "assistant", "reasoning_content": text}], piece=16, **options
         )
@@ -52,7 +52,8 @@ def library(with_peers):
             for _ in range(_ROUNDS)
         ]
     with GEMINI.started() as ask:
-        gemini = peer(ask, GEMINI.name)
+        # It skips fenced code, and a fence cut between two deltas makes it skip the prose instead.
+        gemini = peer(ask, GEMINI.name, text.replace("```", "'''"))
     ours, exact, every = map(min, zip(*rounds, strict=True))
     times = {
         "unstuck, all default rules": ours,

@@ -124,13 +124,18 @@ def relettered(text, seed):
     )
 
 
+def _with_news(writer, count):
+    """Half of the words are rare, or a long row of such sentences would be circling."""
+    return " ".join(f"{word} {writer.name()}" for word in writer.words(count // 2))
+
+
 def _passages_twice(writer):
     return "".join(writer.sentence() + " " for _ in range(30)) * 2
 
 
 def _short_bursts(writer):
     """240 words of one sentence, where the period rule wants 288."""
-    return (" ".join(writer.words(12)) + ". ") * 20 + writer.paragraph()
+    return f"{_with_news(writer, 12)}. " * 20 + writer.paragraph()
 
 
 def _growing_chains(writer):
@@ -139,7 +144,7 @@ def _growing_chains(writer):
 
 
 def _counted_lines(writer):
-    line = " ".join(writer.words(8))
+    line = _with_news(writer, 8)
     return "".join(f"Step {number}: {line}.\n" for number in range(20)) + writer.paragraph()
 
 
