@@ -1,6 +1,7 @@
 """`unstuck acp` round the released agents that speak the Agent Client Protocol."""
 
 import itertools
+import json
 
 import pytest
 
@@ -38,6 +39,11 @@ async def test_an_agent_that_takes_the_correction_finishes_the_turn(host, model)
 
 
 async def test_a_failing_call_is_corrected_once_and_then_stopped(host, model):
+    if host.name == "gemini":
+        # It hides the arguments from us, so its own guard would end the turn first.
+        settings = json.loads((host.home / ".gemini/settings.json").read_text())
+        settings["model"]["disableLoopDetection"] = True
+        host.write(".gemini/settings.json", settings)
     missing = str(host.cwd / "missing.txt")
     calls = {
         "opencode": Call("read", {"filePath": missing}),
