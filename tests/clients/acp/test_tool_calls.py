@@ -60,6 +60,16 @@ def test_a_result_that_is_not_shown_may_have_been_new(bench, end):
     assert undisturbed(bench)
 
 
+@pytest.mark.parametrize(
+    "output",
+    ["", "All checks passed\n0 errors", {"ok": True}, "No matches found", "build\nstatus: in_progress"],
+)
+def test_a_batch_with_hidden_arguments_and_equal_results_is_healthy(bench, output):
+    for _ in range(40):
+        bench.call({"title": "Run", "kind": "execute"}, rawOutput=output)
+    assert undisturbed(bench)
+
+
 def test_a_new_picture_is_a_new_result(bench):
     for number in range(40):
         picture = {"type": "content", "content": {"type": "image", "data": str(number)}}
