@@ -1,4 +1,4 @@
-"""The runaway-argument rule: a path or a name in a tool call keeps growing, past what any system takes."""
+"""The runaway-argument rule: a path or name in a tool call keeps growing, in one piece or line by line."""
 
 import string
 
@@ -14,13 +14,20 @@ _MAX_PART_CHARS = 48
 # Encoded data is in mixed case, and holds a joiner every 32 characters or so by chance.
 _MAX_MIXED_CASE_PART_CHARS = 22
 _UPPER = string.ascii_uppercase.encode()
+_PARTS = bytes.maketrans(_JOINERS_OF_WORDS, b" " * len(_JOINERS_OF_WORDS))
+# A name stutters when it is this long and only repeats a few words. One may be a test's input.
+_STUTTER_CHARS = 200
+_STUTTER_PARTS = 24
+_STUTTER_WORDS = 4
+_STUTTERS = 6
 
 
 class RunawayArgument:
     def __init__(self, limits: Limits) -> None:
         self._needed = limits.settings.runaway_chars * limits.caution
-        self._offset = 0
-        self._parts = self._capitals = 0
+        self._stutters_needed = _STUTTERS * limits.caution
+        self._offset = self._first_stutter = 0
+        self._parts = self._capitals = self._stutters = 0
 
     def feed(self, block: Block) -> Finding | None:
         folded = block.folded
@@ -28,7 +35,7 @@ class RunawayArgument:
         if last_break >= 0 or not block.letters:
             self._offset = max(block.start, block.end - (len(folded) - last_break - 1))
             self._parts = self._capitals = 0
-            return None
+            return self._count_stutter() if _stutters(folded[last_break + 1 :]) else None
         joiners = _JOINERS if block.digit_share() > 0.75 else _JOINERS_OF_WORDS
         self._parts += len(folded) - len(folded.translate(None, joiners))
         self._capitals += len(folded) - len(folded.translate(None, _UPPER))
@@ -38,3 +45,19 @@ class RunawayArgument:
             return None
         reason = f"One path or name in a tool call grew to {chars} characters, in over {self._parts} parts."
         return Finding("runaway_argument", reason, self._offset)
+
+    def _count_stutter(self) -> Finding | None:
+        self._first_stutter = self._first_stutter or self._offset
+        self._stutters += 1
+        if self._stutters < self._stutters_needed:
+            return None
+        reason = f"At least {self._stutters} names in a tool call grew long by repeating their own parts."
+        return Finding("runaway_argument", reason, self._first_stutter)
+
+
+def _stutters(name: bytes) -> bool:
+    if len(name) < _STUTTER_CHARS:
+        return False
+    parts = name.translate(_PARTS).split()[1:-1]
+    words = set(parts[-_STUTTER_PARTS:])
+    return len(parts) >= _STUTTER_PARTS and len(words) <= _STUTTER_WORDS and all(map(bytes.isalpha, words))

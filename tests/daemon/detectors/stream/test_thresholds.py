@@ -145,3 +145,14 @@ def test_sensitivity_orders_the_cuts(rng, loop):
 )
 def test_only_amounts_in_one_sentence_excuse_repeated_code(prompt, expected):
     assert kind("cells.append(make_cell(kind=EMPTY, owner=None));\n" * 600, "text", prompt=prompt) == expected
+
+
+def test_names_that_grow_line_by_line_and_their_healthy_twin(rng):
+    def suite(suffixes):
+        return as_streamed(
+            "".join(f"def test_load{end}():\n    assert load()\n\n" for end in suffixes), "tool_args"
+        )
+
+    assert kind(suite("_with_retry" * count for count in range(70)), "tool_args") == "runaway_argument"
+    varied = ["_" + "_".join(prose(rng, 5).replace(".", "").split()) for _ in range(70)]
+    assert kind(suite([*varied, "_with_retry" * 40]), "tool_args") is None
