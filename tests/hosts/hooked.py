@@ -48,3 +48,12 @@ def work_that_loses_the_daemon(host):
     script = healthy_work()
     script[2] = Reply(calls=script[2].calls, before=kill)
     return script
+
+
+def assert_alike_runs_are_corrected(host, model, *resume):
+    model.script = lambda request: Reply("I changed the linker flags, and the build gives the same output.")
+    host.run("Fix the build")
+    for _ in range(2):
+        host.run("continue", *resume)
+    assert [bool(count) for count in corrections(model.requests)] == [False, False, False, True]
+    assert "watching, 1 correction" in status(host)

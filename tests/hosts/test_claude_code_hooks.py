@@ -16,7 +16,7 @@ def test_a_loop_is_corrected_once_and_stopped_until_the_person_says_otherwise(ag
     run = agent.run("Find the folder", stream=True)
     assert corrections(model.requests) == [0] * 4 + [1] * 4
     assert run.events[-1]["terminal_reason"] == "hook_stopped"
-    assert "unstuck stopped the agent" in run.stdout
+    assert "unstuck stopped the agent" in run.stdout and "unstuck stopped the agent" in run.stderr
 
     assert "unstuck stopped the agent" in agent.run("continue", "--continue").stdout
     assert len(model.requests) == 8
@@ -57,12 +57,9 @@ def test_a_stuck_subagent_is_stopped_and_the_main_agent_told(agent, model):
     assert "All done." in agent.run("Find the folder").stdout
     assert corrections(model.requests) == [0] * 5 + [1] * 4 + [0]
     assert "subagent was stopped" in model.requests[-1].text
+    assert "unstuck off" not in model.requests[-1].text
     assert "watching, 0 corrections" in status(agent)
 
 
 def test_runs_that_end_alike_get_the_correction_as_one_more_turn(agent, model):
-    model.script = lambda request: Reply("I changed the linker flags, and the build gives the same output.")
-    agent.run("Fix the build")
-    for _ in range(2):
-        agent.run("continue", "--continue")
-    assert [bool(count) for count in corrections(model.requests)] == [False, False, False, True]
+    hooked.assert_alike_runs_are_corrected(agent, model, "--continue")

@@ -95,6 +95,7 @@ def test_a_stuck_subagent_is_denied_and_the_main_agent_is_not(agent, model):
     assert "All done." in agent.run("Find the folder", "-m", "scripted", "--enable", "multi_agent").stdout
     assert corrections(it for it in model.requests if "Find the folder" not in it.text) == [0] * 4 + [1] * 6
     assert "subagent was stopped" in model.requests[-1].text
+    assert "unstuck off" not in model.requests[-1].text
     assert "watching, 0 corrections" in status(agent)
 
 
@@ -109,3 +110,7 @@ def test_what_uninstall_leaves_is_no_trouble_to_codex(agent, model):
     agent.execute(["unstuck", "uninstall", "codex"])
     model.script = [DONE]
     assert "hook" not in agent.run("Say so").stderr
+
+
+def test_runs_that_end_alike_get_the_correction_as_one_more_turn(agent, model):
+    hooked.assert_alike_runs_are_corrected(agent, model, "resume", "--last")

@@ -73,4 +73,9 @@ def test_a_stuck_subagent_is_stopped_and_the_main_agent_told(agent, model):
     assert "All done." in agent.run("Find the folder").stdout
     assert corrections(model.requests) == [0] * 5 + [1] * 4 + [0]
     assert "subagent was stopped" in model.requests[-1].text
+    assert "unstuck off" not in model.requests[-1].text
     assert "watching, 0 corrections" in status(agent)
+
+
+def test_runs_that_end_alike_get_the_correction_as_one_more_turn(agent, model):
+    hooked.assert_alike_runs_are_corrected(agent, model, "--resume", "latest")

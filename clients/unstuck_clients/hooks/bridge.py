@@ -37,6 +37,9 @@ def run_hook(host: str) -> int:
         session = f"{host}:{event['session_id']}"
         enter_folder()
         with Notes(session) as notes:
+            if words := claude_code.last_words(event, notes):
+                print(words, file=sys.stderr)
+                return 1
             output = {} if is_second_copy(notes, text) else _answer(host, session, event, notes)
     except Exception as fault:
         message = _describe(fault)

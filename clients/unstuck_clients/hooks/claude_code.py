@@ -1,7 +1,9 @@
 """Claude Code's hook events."""
 
+import os
+
 from .notes import remember
-from .step import COMPACTED, TURN_END, Json, Message, Step, Verdict, prompt, text_of, tool_result
+from .step import COMPACTED, TURN_END, Json, Message, Step, Verdict, digest, prompt, text_of, tool_result
 
 # The person scheduled these, or a task has news: the same answer each time is no loop.
 _WAKEUPS = ("loop_wakeup", "schedule_wakeup", "poll_event")
@@ -24,7 +26,7 @@ def read(event: Json, notes: Json) -> Step | None:
         case "PostCompact":
             return Step(COMPACTED, subagent=subagent)
         case "Stop":
-            notes["scheduled"] = bool(event.get("session_crons"))
+            notes["scheduled"] = [_opening(it.get("prompt")) for it in event.get("session_crons") or []]
             # Every call is reported, so a run with none really made none.
             summary: Json = {"outcome": event.get("last_assistant_message"), "actions": []}
             return Step(("run/end", summary), subagent=subagent, ends_run=True)
@@ -38,14 +40,29 @@ def answer(event: Json, verdict: Verdict) -> Json:
     output = verdict.as_output(name, keep_going="block" if name == "Stop" else None)
     if verdict.stop and name == "UserPromptSubmit":
         output |= {"decision": "block", "reason": verdict.stop}
+    elif verdict.stop:
+        # The JSON stream leaves out `stopReason`.
+        output.setdefault("systemMessage", verdict.stop)
     return output
+
+
+def last_words(event: Json, notes: Json) -> str | None:
+    """`claude -p` prints nothing of a stop, but it does print why a hook failed at the session's end."""
+    printing = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+    return notes.pop("stop", None) if printing and event["hook_event_name"] == "SessionEnd" else None
+
+
+def _opening(text: object) -> str:
+    """The list of schedules cuts long prompts short."""
+    return digest(text_of(text)[:200])
 
 
 def _prompt(event: Json, notes: Json) -> list[Message]:
     text, source = text_of(event.get("prompt")), event.get("source")
-    if source in _WAKEUPS or (source != "user" and text.startswith("<task-notification>")):
+    automatic = text.startswith("<task-notification>") or _opening(text) in notes.get("scheduled", [])
+    if source in _WAKEUPS or (automatic and source != "user"):
         return [_DELIBERATE, prompt(text, "host")]
-    # Not every release names the source, and then any prompt may be the scheduled one.
+    # Not every release names the source, and a scheduled prompt may have been expanded.
     scheduled = [_DELIBERATE] if source is None and notes.get("scheduled") else []
     return [*scheduled, prompt(text, {"user": "user", "system": "host"}.get(str(source)))]
 

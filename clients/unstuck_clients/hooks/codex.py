@@ -36,10 +36,11 @@ def answer(event: Json, verdict: Verdict) -> Json:
         return verdict.as_output(name, keep_going="block" if name == "Stop" else None)
     explanation = f"{verdict.stop} {wording.CODEX_CANNOT_STOP}"
     if name == "PostToolUse":
-        return {"systemMessage": "\n".join(dict.fromkeys([*verdict.for_person, explanation]))}
+        return {"systemMessage": "\n".join([*verdict.for_person, explanation])}
     reason = f"{explanation} {wording.END_YOUR_TURN}"
     denial = {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": denial}
+    told = {"systemMessage": "\n".join(verdict.for_person)} if verdict.for_person else {}
+    return {**told, "hookSpecificOutput": denial}
 
 
 def _before_call(last: str | bool | None) -> list[Message]:

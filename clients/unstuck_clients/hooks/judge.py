@@ -28,6 +28,8 @@ class Judge:
             if is_first_time(self._notes, "told", warning):
                 self._verdict.for_person.append(f"unstuck: {wording.printable(warning)}")
         events = [event for result in results for event in result.get("events", [])]
+        if not step.subagent:
+            self._notes.pop("stop", None)
         if status["state"] == "stopped":
             self._stop(step, status, fresh=any(event["type"] == "stopped" for event in events))
         else:
@@ -45,11 +47,16 @@ class Judge:
 
     def _stop(self, step: Step, status: Json, *, fresh: bool) -> None:
         reason = status["detection"]["reason"]
-        self._verdict.stop = wording.stopped(_who(step), reason, wording.printable(self._main))
-        if step.subagent and fresh:
+        explanation = wording.stopped(_who(step), reason, wording.printable(self._main))
+        if not step.subagent:
+            self._verdict.stop = self._notes["stop"] = explanation
+            return
+        # The main agent may get to read this, and how to switch the guard off is not for it.
+        self._verdict.stop = wording.subagent_stopped(reason)
+        if fresh:
             # The hosts show neither the person nor the main agent why a subagent ended.
-            self._verdict.for_person.append(f"unstuck stopped a subagent: {reason}")
-            self._hold(self._main, None, wording.subagent_stopped(reason))
+            self._verdict.for_person.append(explanation)
+            self._hold(self._main, None, self._verdict.stop)
             remember(self._notes, "stopped", status["session"])
 
     def _follow(self, step: Step, event: Json) -> str | None:

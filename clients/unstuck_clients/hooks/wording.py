@@ -31,4 +31,4 @@ CODEX_CANNOT_STOP = (
     "Codex's hooks cannot end a turn, so its calls are denied. "
     "For a real stop, start Codex with `unstuck run`."
 )
-END_YOUR_TURN = "Make no more calls. End your turn now, and tell the user all of this"
+END_YOUR_TURN = "Make no more calls. End your turn now, and pass all of this on"

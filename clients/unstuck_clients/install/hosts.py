@@ -53,7 +53,7 @@ HOSTS = {
         "settings.json",
         HookEntries(
             "claude-code",
-            _every("UserPromptSubmit", "PostToolBatch", "PostCompact", "Stop", "SubagentStop"),
+            _every("UserPromptSubmit", "PostToolBatch", "PostCompact", "Stop", "SubagentStop", "SessionEnd"),
             {"timeout": 15},
         ),
         "Restart Claude Code.",

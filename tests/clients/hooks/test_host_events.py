@@ -28,6 +28,14 @@ def test_claude_codes_scheduled_runs_may_say_the_same(warm):
         assert agent.finish(ANSWER, session_crons=[{"id": "a"}]) == {}
 
 
+def test_claude_codes_scheduled_prompt_lifts_no_stop(warm):
+    agent = warm.agent("claude-code")
+    agent.finish("Scheduled.", session_crons=[{"id": "a", "prompt": "Check the deployment"}])
+    assert agent.get_stopped().prompt("Check the deployment").stop
+    assert agent.send("SessionEnd") == {}
+    assert agent.prompt("Look at the linker") == {}
+
+
 def test_claude_codes_per_call_events_count_once_beside_the_batch(warm):
     agent = warm.agent("claude-code")
     answers = []
