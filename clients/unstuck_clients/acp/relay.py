@@ -22,6 +22,8 @@ from .proxy import Proxy
 
 _EXIT_GRACE_S = 3.0
 _POLL_S = 0.02
+# A signal that lands on another thread does not wake the main one, which alone runs its handler.
+_SIGNAL_CHECK_S = 0.25
 # A descendant may hold the agent's stdout open after the agent has exited.
 _LAST_OUTPUT_S = 0.5
 
@@ -89,7 +91,7 @@ class _Relay:
             self._step(_POLL_S)
         return self._agent.wait()
 
-    def _step(self, longest_s: float = 3600) -> None:
+    def _step(self, longest_s: float = _SIGNAL_CHECK_S) -> None:
         wait_s = min(self._proxy.deadline, self._end_agent_at) - time.monotonic()
         wait_s = min(wait_s, longest_s if self._status is None else _POLL_S)
         try:

@@ -62,12 +62,19 @@ def test_a_result_that_is_not_shown_may_have_been_new(bench, end):
 
 @pytest.mark.parametrize(
     "output",
-    ["", "All checks passed\n0 errors", {"ok": True}, "No matches found", "build\nstatus: in_progress"],
+    ["", "All checks passed\n0 errors", {"ok": True}, "No matches found"],
 )
 def test_a_batch_with_hidden_arguments_and_equal_results_is_healthy(bench, output):
     for _ in range(40):
         bench.call({"title": "Run", "kind": "execute"}, rawOutput=output)
     assert undisturbed(bench)
+
+
+def test_waiting_with_hidden_arguments_earns_only_a_notice(bench):
+    for _ in range(40):
+        bench.call({"title": "Run", "kind": "execute"}, rawOutput="build\nstatus: in_progress")
+    assert bench.methods == ["prompt"]
+    assert "Noticed (long_wait)" in bench.shown
 
 
 def test_a_new_picture_is_a_new_result(bench):
