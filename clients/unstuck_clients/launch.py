@@ -1,6 +1,10 @@
-"""How a host, or a hook, starts this copy of unstuck."""
+"""How a host starts this copy of unstuck, and how unstuck starts a host."""
 
 import sys
+
+# Tells our hooks and extensions inside an agent that `run` or `acp` guards it already.
+# On GitHub Actions, Gemini CLI hands its hooks only the variables with its own prefix.
+SUPERVISED = {"UNSTUCK_SUPERVISED": "1", "GEMINI_CLI_UNSTUCK_SUPERVISED": "1"}
 
 
 def own_command(*arguments: str) -> list[str]:

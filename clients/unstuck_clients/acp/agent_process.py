@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import psutil
 
+from ..launch import SUPERVISED
+
 # Editors follow SIGTERM with SIGKILL after as little as two seconds.
 _TERM_GRACE_S = 1.0
-# For our hooks and plugins inside the agent. Gemini CLI may hand its hooks only GEMINI_CLI_* variables.
-_STAND_DOWN = {"UNSTUCK_SUPERVISED": "1", "GEMINI_CLI_UNSTUCK_SUPERVISED": "1"}
 
 
 class AgentProcess:
@@ -23,7 +23,7 @@ class AgentProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **_STAND_DOWN},
+            env=os.environ | SUPERVISED,
         )
         assert self._process.stdin and self._process.stdout
         self.stdin, self.stdout = self._process.stdin, self._process.stdout

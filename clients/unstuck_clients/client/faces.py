@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
@@ -23,13 +22,13 @@ from unstuck_protocol.envelope import INVALID_PARAMS, Reply
 from unstuck_protocol.requests import CompareAnswer, Initialize, PolicyAnswer, Request
 from unstuck_protocol.schema import RESULTS
 
+from ..launch import own_command
 from .link import Answerer, Link
 
 _Question = TypeVar("_Question")
 _Answer = TypeVar("_Answer")
 
-# -P keeps the working folder, which may be a stranger's repository, off the import path.
-_DAEMON = (sys.executable, "-P", "-m", "unstuck_clients", "serve")
+_DAEMON = tuple(own_command("serve"))
 _log = logging.getLogger("unstuck")
 
 

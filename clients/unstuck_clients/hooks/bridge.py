@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 
+from ..launch import SUPERVISED
 from . import claude_code, codex, gemini, wording
 from .connection import Connection, Unresponsive
 from .judge import Judge
@@ -18,8 +19,6 @@ TRANSLATORS = {"claude-code": claude_code, "codex": codex, "gemini": gemini}
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 # Under the 15 s that the installed entries allow.
 TIME_LIMIT_S = 12
-# On GitHub Actions, Gemini CLI hands its hooks only the variables with its own prefix.
-SUPERVISED = ("UNSTUCK_SUPERVISED", "GEMINI_CLI_UNSTUCK_SUPERVISED")
 
 
 def run_hook(host: str) -> int:
@@ -31,7 +30,7 @@ def run_hook(host: str) -> int:
         signal.signal(signal.SIGALRM, _out_of_time)
         signal.alarm(TIME_LIMIT_S)
         raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
-        if any(os.environ.get(name) == "1" for name in SUPERVISED):
+        if any(os.environ.get(name) == value for name, value in SUPERVISED.items()):
             return 0
         text, event = _parse(raw)
         session = f"{host}:{event['session_id']}"

@@ -12,6 +12,7 @@ from pathlib import Path
 from unstuck import InvalidInput
 
 from ..hooks.step import Json
+from ..launch import SUPERVISED
 
 _TIMEOUT_S = 20
 _CALLS = 10
@@ -40,7 +41,6 @@ _SETTINGS = {
 
 
 def try_hook(host: str, command: str) -> None:
-    from ..hooks.bridge import SUPERVISED
     from ..hooks.connection import Connection
     from ..hooks.notes import file_of
     from ..hooks.runtime import enter_folder

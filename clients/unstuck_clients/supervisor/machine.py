@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
+from ..launch import SUPERVISED
 from .family import Family
 from .host_commands import prints_host_stream
 from .outlet import STDERR, STDOUT, Outlet
@@ -21,8 +22,6 @@ GRACE_S = 5.0
 _LINGER_S = 1.0
 _POLL_S = 0.05
 _CHUNK = 1024 * 1024
-# Tells our own hooks and extensions. In CI, Gemini CLI hands its hooks only the variables with its prefix.
-_STAND_DOWN = {"UNSTUCK_SUPERVISED": "1", "GEMINI_CLI_UNSTUCK_SUPERVISED": "1"}
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
@@ -59,7 +58,7 @@ class Machine:
         (out, their_out), (err, their_err) = os.pipe(), os.pipe()
         self._pipes = {out: STDOUT, err: STDERR}
         self._kill_at = self._abandon_pipes_at = math.inf
-        env = os.environ | _STAND_DOWN if prints_host_stream(argv) else None
+        env = os.environ | SUPERVISED if prints_host_stream(argv) else None
         try:
             self._process = subprocess.Popen(
                 argv,

@@ -50,7 +50,10 @@ class Entry:
     @property
     def must_stay(self) -> bool:
         """Forgetting the session would switch it back on, lift its stop or end its rounds."""
-        return self.session.guard.state in ("off", "stopped") or self.session.rounds.active
+        state = self.session.guard.state
+        # A session that its settings switch off would come back off.
+        switched_off = state == "off" and self.session.settings.enabled
+        return switched_off or state == "stopped" or self.session.rounds.active
 
     def is_idle(self, now: float) -> bool:
         last = max(self.active_at, self.session.retries.due or 0.0)

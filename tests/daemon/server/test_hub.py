@@ -118,6 +118,13 @@ def test_idle_sessions_expire_but_not_those_that_hold_something():
     assert list(entries) == ["rounds", "off", "tuned"]
 
 
+def test_a_session_that_only_its_settings_switch_off_expires():
+    bench = Bench({"enabled": False})
+    bench.send("turn/end", session="s")
+    bench.wait(3600)
+    assert bench.hub.table.entries == {}
+
+
 def test_sessions_past_the_limit_are_refused_and_the_others_go_on():
     bench = Bench()
     for number in range(MAX_SESSIONS):
