@@ -1,6 +1,8 @@
 """The manual's examples run, its links lead somewhere, and it leaves nothing out."""
 
+import json
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -8,13 +10,15 @@ from typing import get_args
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, UNSTUCK
 from unstuck import Guard
+from unstuck_clients.cli import cli
 from unstuck_protocol import Event
 from unstuck_protocol.schema import RESULTS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 MANUAL = "".join(path.read_text() for path in PAGES.values())
+SHELL = re.findall(r"^```(?:sh|yaml)\n(.*?)^```", MANUAL, re.M | re.S)
 
 
 def examples(language):
@@ -39,6 +43,20 @@ def test_settings_example(code):
     assert Guard(**values).status().settings.keys() >= values.keys()
 
 
+@pytest.mark.parametrize("code", examples("jsonl"))
+def test_protocol_example(code):
+    done = subprocess.run([UNSTUCK, "serve"], input=code, capture_output=True, text=True)
+    assert (json.loads(done.stdout)["result"], done.stderr) == ({"events": []}, "")
+
+
+@pytest.mark.parametrize(
+    "line", sorted(set(re.findall(r"^(?:- run: )?unstuck ((?:[a-z]+)(?: [^\n#|]*)?)", "".join(SHELL), re.M)))
+)
+def test_a_command_in_an_example_parses(line):
+    name, *arguments = shlex.split(line.rstrip("\\ "))
+    assert cli.get_command(None, name).make_context(name, arguments).args == []
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_links(name):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name].read_text())
@@ -47,7 +65,7 @@ def test_links(name):
 
 def test_every_setting_method_and_event_is_in_the_manual():
     names = [
-        *Guard().status().settings,
+        *(name.removeprefix("detect_") for name in Guard().status().settings),
         *(kind.method for kind in RESULTS),
         *(kind.__struct_config__.tag for kind in get_args(Event)),
     ]
