@@ -14,6 +14,8 @@ from .wording import ROUND_COUNTER, digest, drop_incidentals, fold, split_ends, 
 
 _SHORT_CHARS = 120
 _REMEMBERED = 16
+# Whoever sends the same words more often than this in a row is taken for a program.
+_ASKED_AGAIN = 12
 # What a host counts beside rounds and time. Other numbers may name the work, as in "fix issue 13".
 _BUDGET = re.compile(
     r"\b(?:tokens?|budget|cost|turns|rounds|iterations|steps)(?: used| left| remaining| spent)?"
@@ -28,23 +30,34 @@ _TAG = re.compile(r"</?[a-z_-]{1,40}>")
 class Continuations:
     def __init__(self, settings: Settings) -> None:
         self._pattern = settings.continuation_pattern
-        self._instruction = 0
+        self._instruction = self._instruction_words = 0
         self._subject = 0
+        self._last_words = self._times_in_a_row = 0
         self._in_epoch: deque[int] = deque(maxlen=_REMEMBERED)
         self._nudges: deque[int] = deque(maxlen=_REMEMBERED)
 
-    def is_continuation(self, text: str, *, by_person: bool) -> bool:
-        """Does this prompt keep the epoch? `by_person` is False when the host cannot say who spoke."""
+    def is_continuation(self, text: str, *, by_person: bool, answered: bool) -> bool:
+        """Does this prompt keep the epoch?
+
+        `by_person` is False when the host cannot say who spoke. `answered` tells that the last run did
+        its work and replied.
+        """
         text = text.strip()
         if self._pattern is not None and matches(self._pattern, text):
             return True
         if _only_says_go_on(text):
             return self._pattern is None
-        return not by_person and self._is_automatic(_Prompt(text))
+        if by_person:
+            return False
+        prompt = _Prompt(text)
+        return self._is_automatic(prompt) and not (answered and self._asks_again(prompt))
 
     def note(self, text: str, *, new_epoch: bool) -> None:
         prompt = _Prompt(text.strip())
+        self._times_in_a_row = self._times_in_a_row + 1 if prompt.words == self._last_words else 1
+        self._last_words = prompt.words
         if new_epoch:
+            self._instruction_words = prompt.words
             self._instruction, self._subject = prompt.key, prompt.subject
             self._in_epoch.clear()
         elif prompt.key not in self._in_epoch:
@@ -53,6 +66,11 @@ class Continuations:
             self._nudges.append(prompt.key)
         elif new_epoch:
             self._nudges.clear()
+
+    def _asks_again(self, prompt: "_Prompt") -> bool:
+        """A person repeats a short question or order word for word, to have it done afresh."""
+        typed = prompt.short and not (prompt.urges or prompt.labelled_automatic)
+        return typed and prompt.words == self._instruction_words and self._times_in_a_row < _ASKED_AGAIN
 
     def _is_automatic(self, prompt: "_Prompt") -> bool:
         repeats = prompt.key == self._instruction or prompt.key in self._in_epoch
@@ -74,6 +92,8 @@ class _Prompt:
         subject = " ".join(word for word in split_words(rest) if word not in GENERAL) + middle
 
         self.key = digest((" ".join(split_words(plain)) or folded) + middle)
+        self.words = digest(" ".join(split_words(folded)))
+        self.short = len(text) <= _SHORT_CHARS
         self.labelled_automatic = AUTOMATIC.match(folded) is not None
         self.subject = digest(subject) if subject else 0
 

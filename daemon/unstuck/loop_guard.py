@@ -117,7 +117,9 @@ class LoopGuard:
         test = self._overrides.is_continuation
         if test and (verdict := test(report.text)) is not None:
             return verdict
-        return self._continuations.is_continuation(report.text, by_person=report.origin == "user")
+        return self._continuations.is_continuation(
+            report.text, by_person=report.origin == "user", answered=self.watchers.runs.answered
+        )
 
     def tool_result(self, report: ToolResult) -> Detection | None:
         detection = self.watchers.tool_result(report)

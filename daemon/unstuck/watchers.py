@@ -56,6 +56,7 @@ class Watchers:
         self.intake.reopen()
         if not continued:
             self._stream.instruction(text)
+            self._calls.instruction(text)
         self.runs.start(self.step, continued)
         self._in_run = True
         self.step += 1
@@ -148,7 +149,7 @@ class Watchers:
             self.runs.said(block)
 
     def _read_block(self, channel: Channel, block: str) -> list[Event] | None:
-        watch = self._watch(channel)
+        watch = self._channels.get(channel) or self._watch(channel)
         if watch is None:
             return []
         self._note(channel, block)

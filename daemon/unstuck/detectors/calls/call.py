@@ -12,7 +12,7 @@ class Role(Enum):
     LOOK = auto()  # any other call that changes nothing
     WRITE = auto()
     DELEGATE = auto()
-    MOVE = auto()  # scrolls, clicks or steps: the same call lands somewhere else each time
+    MOVE = auto()  # scrolls, clicks, steps or shows a picture: the same call may see something else each time
     IDLE = auto()
     OTHER = auto()
 
@@ -25,6 +25,7 @@ class Intent(NamedTuple):
     pattern: str = ""
     pauses: bool = False
     polls: bool = False
+    awaits: bool = False
 
 
 class Pattern(NamedTuple):
@@ -42,10 +43,12 @@ class Request(NamedTuple):
     role: Role
     key: int  # leaves out what the model says about the call
     place: int
+    place_name: int  # the last word of the place, as a person would name it
     pattern: Pattern | None
     shell: bool
     pauses: bool
     polls: bool
+    awaits: bool  # it blocks until a job or an agent is done
 
 
 class Reply(NamedTuple):
@@ -60,7 +63,10 @@ class Reply(NamedTuple):
     missing: bool  # it says that the thing asked for is not there, or fails silently, as a test does
     receipt: bool  # it only confirms the call
     alive: bool
+    throttled: bool  # it says to come back later
     ended: bool
+    listing: bool  # lines of a command's output, where what has ended may be one thing of many
+    batch: bool  # it reports many items worked off, so the same call may find more
 
     @property
     def fruitless(self) -> bool:
@@ -92,6 +98,8 @@ class Call:
     progressed: bool = False
     waiting: bool = False
     patience: int = 1  # how many times the usual evidence a repeat of this call needs
+    doubtful: bool = False  # healthy work repeats such a call too, and looks no different
+    surveys: bool = False  # one of many checks that the user asked for, where "no" is an answer
     lines: Sequence[int] = ()  # the lowest `KEPT_LINES` checksums: a fair sample
 
     @property

@@ -31,7 +31,8 @@ class CallCycle(Rule):
                     return None
                 else:
                     what = f"The same {call.request.tool} call ran {length} times in a row"
-                return self.found(f"{what} with nothing new in the results.", onset)
+                doubtful = any(it.doubtful for it in calls[-period:])
+                return self.found(f"{what} with nothing new in the results.", onset, doubtful)
             if length >= 2 * period + _LONGEST_IN_WINDOW * (period == 1):
                 break  # its multiples are the same cycle
         return None
@@ -46,7 +47,7 @@ class CallCycle(Rule):
             loose = any(then.reply.exact != now.reply.exact for then, now in pairs)
             if loose and period == 1 and not calls[-1].reply.fruitless and not calls[-1].reply.ended:
                 laps += _LOOSE_EXTRA_LAPS
-            laps *= max(call.patience for call in calls[-period:])
+            laps *= max(call.patience * (1 + self.in_vain * call.doubtful) for call in calls[-period:])
         return laps * period
 
     def _in_window(self, calls: list[Call], period: int) -> bool:

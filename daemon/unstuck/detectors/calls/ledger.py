@@ -8,6 +8,7 @@ from zlib import crc32
 
 from .call import KEPT_LINES, NUMBER_MODULUS, Call, Change, Reply, Request, Role
 from .change import compare, same_answer
+from .instruction import Instruction
 from .reply import read_reply
 from .request import read_request, words_of
 from .seen import Seen, checksums
@@ -16,6 +17,7 @@ from .waiting import Waiting
 _RECENT_CALLS = 8
 _KEPT_WORDS = 120
 _REPORT_CHARS = 1000
+_PATIENCE_SURVEY = 10
 
 
 class _Recent(NamedTuple):
@@ -27,9 +29,11 @@ class _Recent(NamedTuple):
 
 class Ledger:
     def __init__(self) -> None:
+        self.instruction = Instruction()
         self._keys = Seen(1024)
         self._gists = Seen(1024)
         self._places = Seen(1024)
+        self._surveyed = Seen(256)
         self._reported = Seen(2048)
         self._lines = Seen(16384)
         self._recent: deque[_Recent] = deque(maxlen=_RECENT_CALLS)
@@ -60,8 +64,23 @@ class Ledger:
             # A model writes the report, so its wording varies even when its news does not.
             call.new_result &= self._reported.count_new(checksums(words_of(result))) > 0
         call.progressed = self._achieves(call) or call.new_result
-        self._waiting.judge(call)
+        self._waiting.judge(call, self.instruction.waits)
+        if self._surveys(call):
+            call.surveys, call.doubtful, call.patience = True, True, _PATIENCE_SURVEY
         return call
+
+    def _surveys(self, call: Call) -> bool:
+        request = call.request
+        asked = self.instruction.expects_refusals
+        if request.role is Role.SEARCH:
+            asked |= request.place_name in self.instruction.words
+            asked = asked and self._surveyed.is_new(request.place) and not call.reply.failed
+        return (
+            asked
+            and call.reply.fruitless
+            and call.change is not Change.NONE
+            and request.role is not Role.WRITE
+        )
 
     def _without_counters(self, request: Request, reply: Reply) -> Reply:
         """In a fruitless reply, a number that climbs no faster than the calls are made only counts them."""

@@ -32,7 +32,14 @@ class NoProgress(Rule):
             what = (
                 f"Variations on the same few calls, the last to {call.request.tool}, ran {self._count} times"
             )
-        return self.found(f"{what} with nothing new in the results.", self._onset)
+        doubtful = call.doubtful or _pages_on(call, earlier)
+        return self.found(f"{what} with nothing new in the results.", self._onset, doubtful)
+
+
+def _pages_on(call: Call, earlier: list[Call]) -> bool:
+    """A filtered listing can give many empty pages, each with a new cursor."""
+    fresh = all(it.reply.exact != call.reply.exact for it in earlier)
+    return call.request.role is Role.READ and call.reply.empty and fresh
 
 
 def _goes_over_old_ground(call: Call, earlier: list[Call]) -> bool:

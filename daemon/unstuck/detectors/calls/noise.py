@@ -32,7 +32,9 @@ _LABELLED = re.compile(
 _OUT_OF = re.compile(rb"\d(?: of |/)\d")  # in a good result, a count towards a total is progress
 _TEMP_PATH = re.compile(rb"/tmp/[\w.-]*(?:tmp|pytest-of-\w+/pytest-)\w+")
 _LONG_NUMBER = re.compile(rb"\d{5,}")
-_POSITION = re.compile(rb"""(?:page|offset|cursor|token|next)(?:_[a-z]{1,12})?["']?[ :=]{1,3}["']?[\w=-]+""")
+_POSITION = re.compile(
+    rb"""(?:page|offset|cursor|token|next)(?:_[a-z]{1,12})?["']?[ :=]{1,3}["']?[\w=+/%-]+"""
+)
 _LETTERS = re.compile(rb"[a-z\x80-\xff]{2}")
 
 

@@ -9,6 +9,7 @@ from zlib import crc32
 from .call import NUMBER_MODULUS, Reply, Request, Role
 from .noise import at_edges, without_noise, without_positions
 from .seen import checksums, to_bytes
+from .signs import any_word, has_ended, is_alive, is_throttled
 
 # Of a longer result only the two ends are read; the middle counts by its checksum alone.
 _END_CHARS = 12_000
@@ -17,12 +18,6 @@ _SHORT_BYTES = 120
 _FORM_BYTES = 800
 _MAX_NUMBERS = 16
 _MAX_LINES = 500
-
-
-def _any_word(words: str) -> re.Pattern[bytes]:
-    """Matches whole words, and not a part of a path or an identifier."""
-    return re.compile(rf"(?<![\w/.-])(?:{words})(?![\w/-]|\.\w)".encode(), re.X | re.M)
-
 
 _EXIT = re.compile(rb"(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,3}?(-?\d+)")
 # What hosts put round a command's output.
@@ -40,8 +35,8 @@ _ALL_WELL = re.compile(
     re.X,
 )
 _MISSING_WORDS = r"not\ found|no\ such|does(?:\ not|n't)\ exist|404|enoent"
-_MISSING = _any_word(_MISSING_WORDS)
-_FAILURE = _any_word(
+_MISSING = any_word(_MISSING_WORDS)
+_FAILURE = any_word(
     rf"""[a-z]*errors?|[a-z]*exception|err|fail(?:ed|ing|ures?|s)?|fatal|panic|traceback
       |denied|refused|rejected
       |forbidden|unauthori[sz]ed|unavailable|invalid|unknown|unrecogni[sz]ed|unsupported
@@ -49,33 +44,18 @@ _FAILURE = _any_word(
       |could(?:\ not|n't)|timed\ out|not\ (?:allowed|permitted)|missing|expired|exceeded|too\ many\ requests
       |{_MISSING_WORDS}"""
 )
-_NOTHING = _any_word(
+_NOTHING = any_word(
     r"""no\ (?:\w+\ )?(?:match\w*|results?|files?|findings?|hits|output|changes?
         |rows|items|messages|content|luck)
       |no\ [\w ]{1,30}\ found|nothing|none\ found|(?:found\ )?0\ (?:match\w*|results?|hits|rows)
       |empty|unchanged|did(?:\ not|n't)\ find|(?:results|items|matches|hits)"?:\ ?\[\]"""
 )
-_ALIVE = _any_word(
-    r"""(?:is|are|currently|process|job|task)\ (?:running|building|processing|working|starting|alive|active)
-      |pending|queued|in[ _-]?progress|containercreating|not\ (?:yet\ )?(?:ready|finished|done|complete\w*)
-      |still\ (?:alive|active|busy|[a-z]+(?<!fail)(?<!miss)ing)|(?:running|alive)"?:\ ?true
-      |(?:done|finished|ready)"?:\ ?false"""
+_CONFIRMS = any_word(r"ok|okay|done|true|success\w*|[a-z]{2,}ed|sent|written|set|screenshot|image")
+_BATCH = re.compile(
+    rb"""\b(?:(?:delet|updat|remov|purg|migrat|mov|archiv)ed?|(?:process|import|backfill)ed)\W{1,3}[1-9]\d
+      |\d\d\ (?:rows|records|items)\ (?:affected|deleted|updated|processed|migrated)""",
+    re.X,
 )
-_BUSY = _any_word(
-    r"""(?:running|building|processing|starting|waiting|deploying|provisioning|initiali[sz]ing|creating)
-        (?=[ ]*(?:$|[^\w ?])|[ ]{2}|\ (?:for|since|on)\b|\ \d+\ {2}|\ \d+[smh]\b)"""
-)
-_UNDER_WAY = re.compile(
-    rb"(?<![\d.])\d\d?(?:\.\d+)? ?%(?!\])|no new output|\b(?:eta|yet)\b|s remaining|ing\b[^\n]{0,60}\.\.\.\Z"
-)
-_ASSERTION = re.compile(rb"^.*(?:assert|expect|==|(?<![/\d])\d+ pending).*", re.M)
-_ENDED = _any_word(
-    r"""exited|terminated|killed|defunct|crashed|no\ longer\ running|not\ running|exit[ _]code\W{1,3}\d+
-      |(?:job|process|task|command|build|session|shell|run|agent|status|state|already|has)
-        [^\n]{0,24}?(?<!not\ )(?<!%\ )\b
-        (?:finished|completed?|done|ended|stopped|succeeded|success|cancell?ed|dead)"""
-)
-_CONFIRMS = _any_word(r"ok|okay|done|true|success\w*|[a-z]{2,}ed|sent|written|set|screenshot|image")
 _DIAGNOSTIC = re.compile(rb"[a-z]+: ")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
@@ -92,7 +72,7 @@ def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -
     # A search that finds nothing exits with 1, which many hosts flag as an error.
     found_nothing = request.role is Role.SEARCH and empty and _FAILURE.search(status) is None
     failed = not found_nothing and (error or _failed(edges, status, quotes))
-    ended = (short or not quotes) and _ENDED.search(body if request.shell else edges) is not None
+    ended = (short or not quotes) and has_ended(request, body if request.shell else edges)
     content = request.role in (Role.READ, Role.SEARCH) and not failed and not empty
     if content:
         text = _unwrapped(text)
@@ -109,10 +89,13 @@ def read_reply(request: Request, asked: list[bytes], result: str, error: bool) -
         empty=empty,
         missing=failed and (not body or _MISSING.search(status) is not None),
         receipt=not failed and (not body or (short and not empty and _CONFIRMS.search(body) is not None)),
-        alive=_alive(status, failed, ended),
+        alive=is_alive(request, edges, status, failed, ended),
+        throttled=failed and is_throttled(status),
         ended=ended,
+        listing=request.shell and b"\n" in body,
+        batch=short and not failed and _BATCH.search(body) is not None,
     )
-    return reply, _lines(text if short else without_positions(text)) if content else []
+    return reply, _lines(text if short and b"[" not in body else without_positions(text)) if content else []
 
 
 def _ends(result: str) -> str:
@@ -134,12 +117,6 @@ def _failed(edges: bytes, status: bytes, quotes: bool) -> bool:
     if quotes and status[:1].isdigit():  # a numbered line of a file
         return False
     return _FAILURE.search(status) is not None and b"successfully" not in status
-
-
-def _alive(status: bytes, failed: bool, ended: bool) -> bool:
-    if failed:  # "timed out waiting" and "expected pending" are no signs of life
-        return _ALIVE.search(_ASSERTION.sub(b"", status)) is not None
-    return bool(_ALIVE.search(status) or _BUSY.search(status) or (not ended and _UNDER_WAY.search(status)))
 
 
 def _form(quiet: bytes, asked: list[bytes]) -> tuple[int, tuple[int, ...]]:

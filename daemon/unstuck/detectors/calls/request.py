@@ -11,7 +11,7 @@ from zlib import crc32
 
 from .call import Intent, Pattern, Request, Role
 from .seen import to_bytes
-from .shell import read_command, without_options
+from .shell import STATUS_PATH, read_command, without_options
 
 _MAX_LEAVES = 200
 _SCANNED_CHARS = 1500
@@ -34,6 +34,10 @@ _LABEL_KEYS = frozenset("description title summary comment thought timeout timeo
 
 _PAUSE_VERBS = frozenset("sleep wait await pause".split())
 _POLL_VERBS = frozenset("poll watch monitor output stdin logs".split())
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_JOB_OUTPUTS = (".out", ".output")
+_WORKERS = frozenset("agent agents job task process".split())
+_STATUS_WORDS = frozenset("status state progress health ready".split())
 _ROLE_VERBS = {
     Role.IDLE: "noop idle echo",
     Role.WRITE: "write edit replace patch create insert append update delete remove rename save set add send",
@@ -76,10 +80,12 @@ def read_request(name: str, args: object) -> tuple[Request, list[bytes]]:
         role=intent.role,
         key=call_key(name, fields),
         place=crc32(to_bytes(intent.place)),
+        place_name=crc32(b"".join(words_of(intent.place)[-1:])) if intent.role is Role.SEARCH else 0,
         pattern=_pattern(intent.pattern) if intent.role is Role.SEARCH else None,
         shell=command is not None,
         pauses=intent.pauses,
         polls=intent.polls,
+        awaits=intent.awaits,
     )
     text = _text(fields) if command is None else without_options(command)
     return request, words_of(text) if len(text) < _SCANNED_CHARS else []
@@ -143,7 +149,11 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
     unpaged = [key for key in fields if not keys[key] & _PAGE_KEYS and key not in _REMARK_KEYS]
     place = _text([fields[key] for key in unpaged if keys[key] & _PLACE_KEYS or key == "input"])
     paged = bool(hints & {"page", "cursor", "offset"} or _PAGE_IN_URL.search(place))
-    if role is Role.OTHER and hints & _CONTENT_KEYS:
+    if role is Role.READ and place.lower().endswith(_PICTURES):
+        role = Role.MOVE
+    elif role in (Role.WRITE, Role.OTHER) and _changes_nothing(fields):
+        role = Role.IDLE
+    elif role is Role.OTHER and hints & _CONTENT_KEYS:
         role = Role.WRITE
     elif role is Role.OTHER and (hints & _BRIEF_KEYS or "task" in fields):
         role = Role.DELEGATE
@@ -155,7 +165,25 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
         role = Role.LOOK
     verbs |= actions
     polls = bool(verbs & _POLL_VERBS or hints & {"wait", "block", "yield"})
-    return Intent(role, place, pattern, pauses=bool(verbs & _PAUSE_VERBS), polls=polls)
+    if role in (Role.LOOK, Role.OTHER) and "git" not in verbs:  # a working tree does not move by itself
+        polls |= bool(verbs & _STATUS_WORDS or STATUS_PATH.search(place))
+    polls |= role is Role.READ and place.endswith(_JOB_OUTPUTS)
+    pauses = bool(verbs & _PAUSE_VERBS)
+    awaits = pauses and bool(verbs & _WORKERS or hints & {"id", "ids"})
+    return Intent(role, place, pattern, pauses, polls, awaits)
+
+
+def _changes_nothing(fields: Fields) -> bool:
+    """Is this an edit, or a list of edits, whose new text is its old text?"""
+    edits = fields.get("edits")
+    if not isinstance(edits, list) or not 0 < len(edits) <= _MAX_LEAVES:
+        edits = [fields]
+    return all(isinstance(edit, dict) and _same_old_and_new(_fields(edit)) for edit in edits)
+
+
+def _same_old_and_new(edit: Fields) -> bool:
+    pairs = [(edit[key], edit.get(f"new{key[3:]}")) for key in edit if key.startswith("old")]
+    return bool(pairs) and all(old == new for old, new in pairs)
 
 
 def _names(value: object) -> bool:

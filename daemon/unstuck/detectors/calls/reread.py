@@ -19,7 +19,7 @@ class Reread(Rule):
 
     def see(self, call: Call, trail: Trail) -> Detection | None:
         request = call.request
-        if call.reply.failed:
+        if call.reply.failed or (call.doubtful and not self.settings.literal_rules):
             return None
         if request.role is Role.WRITE:
             if call.progressed and not self.settings.literal_rules:

@@ -2,7 +2,7 @@
 
 from unstuck_protocol import Detection
 
-from .call import Call, Change
+from .call import Call, Change, Role
 from .rule import Rule
 from .trail import Trail
 
@@ -10,6 +10,7 @@ from .trail import Trail
 _NEW_ERROR_CREDIT = 0.5
 _EXACT_REPEAT = 1.25
 _MISSING_IN_TURN = 0.35
+_MOSTLY = 0.75
 
 
 class SameError(Rule):
@@ -19,6 +20,7 @@ class SameError(Rule):
         self._errors: list[Call] = []
         self._weight = 0.0
         self._count = 0
+        self._doubtful = 0
         self._onset = 0
 
     def see(self, call: Call, trail: Trail) -> Detection | None:
@@ -30,17 +32,27 @@ class SameError(Rule):
         if not likeness and call.progressed:
             self._weight -= _NEW_ERROR_CREDIT
         if self._weight < 1:
-            self._weight, self._count, self._onset = 1.0, 0, call.step
+            self._weight, self._count, self._doubtful, self._onset = 1.0, 0, 0, call.step
         self._weight += likeness * call.decision / call.patience
         self._count += 1
         self._errors = [*self._errors[-7:], call]
-        if self._weight < self.needed(self.settings.same_error_tries, least=3) or trail.cyclic:
+        self._doubtful += call.doubtful or _tries_a_new_target(call)
+        doubtful = self._doubtful >= _MOSTLY * (self._count - 1)
+        # An agent that goes on to more targets after a correction may have good reason, so each takes longer.
+        rounds = 1 + self.in_vain * doubtful
+        if self._weight < rounds * self.needed(self.settings.same_error_tries, least=3) or trail.cyclic:
             return None
         return self.found(
             f"{self._count} calls failed with the same errors, the last to {call.request.tool}, "
             "however the arguments changed.",
             self._onset,
+            doubtful,
         )
+
+
+def _tries_a_new_target(call: Call) -> bool:
+    """An audit gets one refusal from each target, just as an agent with a dead key does."""
+    return call.change in (Change.TARGET, Change.FRESH) and call.request.role is not Role.WRITE
 
 
 def _likeness(earlier: Call, call: Call) -> float:

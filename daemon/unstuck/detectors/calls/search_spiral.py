@@ -37,7 +37,9 @@ class SearchSpiral(Rule):
 
         same = [search for other, search in self._searches if other.key == pattern.key]
         places = len({search.request.place for search in same})
-        if places >= needed:
+        # A spiral may set out from a place that the user named, but the rest are the agent's own guesses.
+        guesses = len({search.request.place for search in same if not search.surveys})
+        if places >= needed and guesses >= needed - 1:
             reason = f"One pattern was searched for in {places} places with {tool}, finding nothing new."
             return self.found(reason, same[0].step)
         chain = [(pattern, call)]

@@ -17,15 +17,23 @@ _PRINTS_LITERAL = re.compile(
 _OPTION = re.compile(r" --?[a-zA-Z][a-zA-Z-]*(?=[\s=]|$)")
 _MOMENT = re.compile(r"(?:0?\.\d+|[01](?:\.0*)?)s?")
 
+STATUS_PATH = re.compile(r"[/_-](?:status|progress|healthz?|readyz?)(?:\.\w+)?(?:[/?\"']|$)")
+_ASKS_STATUS = re.compile(
+    r"(?:(?:[\w.-]+ ){0,3}(?:status|logs|describe-[\w-]+)|(?:docker|podman)(?:[ -]compose)? (?:ps|inspect)"
+    r"|(?:kubectl|oc)(?: -\S+(?: \S+)?){0,3} (?:get|describe)|gh (?:run (?:view|list|watch)|pr checks)"
+    r"|tmux capture-pane)(?: |$)"
+)
+
 _PREFIXES = frozenset("sudo time do then else while until if !".split())
 _SAYERS = frozenset(": true echo printf exit write-host write-output".split())
 _SLEEPERS = frozenset("sleep start-sleep wait watch".split())
-_WATCHERS = frozenset("ps pgrep jobs squeue qstat".split())
+_WATCHERS = frozenset("ps pgrep jobs squeue sacct qstat journalctl nvidia-smi".split())
 _READERS = frozenset("cat head tail nl sed less more bat get-content".split())
 _GREPS = frozenset("grep egrep fgrep rg ag ack select-string".split())
 _FINDERS = frozenset("find fd locate".split())
 _VIEWERS = frozenset("ls tree wc sort uniq cut tr awk stat file du diff pwd which jq echo true".split())
 _WRITERS = frozenset("tee mv cp rm ln mkdir rmdir touch chmod chown patch apply_patch edit create".split())
+_NOT_ASKERS = _SAYERS | _READERS | _GREPS | _FINDERS | _VIEWERS | {"git", "hg", "svn", "jj"}
 _GIT_WRITERS = frozenset("add am apply checkout commit mv reset restore revert rm stash switch".split())
 _FIND_ACTIONS = frozenset("-exec -execdir -delete".split())
 _FIND_PATTERNS = frozenset("-name -iname -path -ipath -regex -iregex".split())
@@ -51,13 +59,13 @@ def read_command(command: str) -> Intent:
         return Intent(Role.IDLE, pauses=pauses)
     if not stages:
         return Intent(Role.OTHER)
+    files = [word for word in stages[0][1:] if word[0] not in "-+'\"" and not word[0].isdigit()]
+    follows = stages[0][0] == "tail" and not any(word[0] == "+" for word in stages[0]) and _is_log(files)
     if programs <= _READERS:
-        files = [word for word in stages[0][1:] if word[0] not in "-+'\"" and not word[0].isdigit()]
-        follows = stages[0][0] == "tail" and not any(word[0] == "+" for word in stages[0])
-        return Intent(Role.READ, place=" ".join(files or stages[0][-1:]), polls=follows and _is_log(files))
+        return Intent(Role.READ, place=" ".join(files or stages[0][-1:]), polls=follows)
     if programs <= _READERS | _GREPS | _FINDERS | _VIEWERS and not _acts_on_finds(stages):
-        return _search(stages[0]) or Intent(Role.LOOK)
-    return Intent(Role.OTHER, pauses=pauses, polls=bool(programs & _WATCHERS))
+        return _search(stages[0]) or Intent(Role.LOOK, polls=follows)
+    return Intent(Role.OTHER, pauses=pauses, polls=any(map(_asks_status, stages)))
 
 
 def without_options(command: str) -> str:
@@ -96,6 +104,14 @@ def _does_nothing(stage: Stage) -> bool:
     if program == "sleep":
         return len(words) == 1 and _MOMENT.fullmatch(words[0]) is not None
     return program in _SAYERS and not any("$" in word or "`" in word or "*" in word for word in words)
+
+
+def _asks_status(stage: Stage) -> bool:
+    if stage[0] in ("curl", "wget", "http"):
+        return any(map(STATUS_PATH.search, stage))
+    return stage[0] in _WATCHERS or (
+        stage[0] not in _NOT_ASKERS and bool(_ASKS_STATUS.match(" ".join(stage)))
+    )
 
 
 def _is_log(files: list[str]) -> bool:

@@ -7,7 +7,7 @@ _REACH = 8
 _LONG_AGO = -2 * _REACH
 
 _PATIENCE_ENDED = 2
-_PATIENCE_MOVE = 3
+_PATIENCE_LISTING = _PATIENCE_MOVE = 3
 _PATIENCE_RETRY = 4
 
 
@@ -18,29 +18,34 @@ class Waiting:
         self._alive_key = 0
         self._until = 0
 
-    def judge(self, call: Call) -> None:
-        """Sets the call's `waiting` and `patience`."""
+    def judge(self, call: Call, told_to_wait: bool) -> None:
+        """Sets the call's `waiting`, `patience` and `doubtful`."""
         self._count += 1
         request, reply = call.request, call.reply
         # What a new edit, to-do list or subagent says of itself is not something waited for.
         starts = request.role is Role.DELEGATE or (request.role is Role.WRITE and not request.shell)
         alive = reply.alive and (request.pauses or request.polls or not starts)
+        alive |= reply.throttled and (request.pauses or self._near(self._last_pause))
+        polls = request.polls or (told_to_wait and request.role in (Role.LOOK, Role.READ, Role.OTHER))
         over = reply.ended and not alive
         if alive:
             self._last_alive, self._alive_key = self._count, request.key
         if request.pauses:
             self._last_pause = self._count
-        if alive or request.pauses or (request.polls and not over and not reply.failed):
+        if alive or request.pauses or (polls and not over and not reply.failed):
             self._until = self._count + (_REACH if self._near(self._last_sign) else 1)
             self._last_sign = self._count
 
         if self._count >= self._until:
-            if request.role is Role.MOVE and reply.receipt:
-                call.patience = _PATIENCE_MOVE
+            if (request.role is Role.MOVE and reply.receipt) or (request.role is Role.OTHER and reply.batch):
+                call.patience, call.doubtful = _PATIENCE_MOVE, True
         elif alive or not (over or reply.failed) or self._something_else_lives(call):
             call.waiting = True
         elif self._near(self._last_pause):
             call.patience = _PATIENCE_ENDED if over else _PATIENCE_RETRY
+            call.doubtful = not over
+        if over and reply.listing and (polls or self._near(self._last_pause)):
+            call.patience, call.doubtful = max(call.patience, _PATIENCE_LISTING), True
 
     def _something_else_lives(self, call: Call) -> bool:
         return self._near(self._last_alive) and self._alive_key != call.request.key

@@ -9,9 +9,11 @@ from .compaction_loop import CompactionLoop
 from .edit_undo import EditUndo
 from .futile_edits import FutileEdits
 from .idle_calls import IdleCalls
+from .instruction import read_instruction
 from .ledger import Ledger
 from .long_wait import LongWait
 from .no_progress import NoProgress
+from .on_purpose import OnPurpose
 from .paging_wrap import PagingWrap
 from .reread import Reread
 from .rule import Rule
@@ -48,6 +50,7 @@ class CallWatch:
             rule(settings) for rule in _RULES if getattr(settings, f"detect_{rule.kind}")
         ]
         self._ledger = Ledger()
+        self._on_purpose = OnPurpose()
         self._trail = Trail(settings.cycle_max_calls)
         self._since_compaction: Seen | None = None
 
@@ -58,11 +61,18 @@ class CallWatch:
         self._spoken = Seen(2048)
         self._new_words = 0
 
+    def instruction(self, text: str) -> None:
+        """Note what repeating, waiting or checking the user asks for."""
+        if not self._settings.literal_rules:
+            self._ledger.instruction = read_instruction(text)
+
     def said(self, channel: Channel, block: str, step: int) -> None:
         if self._last_call is not None and not self._turns_reported:
             self._next_turn()
         if channel not in self._speech:
             self._speech[channel] = Speech(step)
+            if channel == "text" and not self._settings.literal_rules:
+                self._on_purpose.said(block)
         self._speech[channel].add(block)
 
     def call(
@@ -70,9 +80,16 @@ class CallWatch:
     ) -> Detection | None:
         decision = self._decision(step)
         call = self._last_call = self._ledger.enter(name, args, result, error, step, self._turn, decision)
+        announced = self._on_purpose.covers(call.request.key, self._ledger.instruction.times)
+        if announced and call.change is Change.NONE and not call.progressed:
+            self.progressed = call.progressed = call.new_result = True
+            return self._ask([rule for rule in self._rules if isinstance(rule, AlikeThinking)], call)
         if self._sees_more_than_we_do(call):
             call.progressed = call.new_result = True
         self.progressed = call.progressed
+        if call.progressed and not call.reply.fruitless:
+            for rule in self._rules:
+                rule.in_vain = 0
         forgotten = self._since_compaction is not None and self._since_compaction.is_new(call.request.key)
         if excused and not call.progressed:
             return None
@@ -113,15 +130,19 @@ class CallWatch:
             rule.clear()
 
     def _ask(self, rules: list[Rule], call: Call) -> Detection | None:
-        detections = [detection for rule in rules if (detection := rule.see(call, self._trail))]
-        if detections and detections[0].evidence == "strong":
+        found = [(rule, detection) for rule in rules if (detection := rule.see(call, self._trail))]
+        if not found:
+            return None
+        rule, detection = found[0]
+        if rule.evidence == "strong":  # even when in doubt, or the next rule would fire on the same calls
             self.forget()
-        return detections[0] if detections else None
+        return detection
 
     def _next_turn(self) -> None:
         self._turn += 1
         self._last_call = None
         self._speech = {}
+        self._on_purpose.next_turn()
         self._new_words = 0
 
     def _decision(self, step: int) -> float:

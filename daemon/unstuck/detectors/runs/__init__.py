@@ -44,6 +44,7 @@ class RunWatch:
         self.start(0, continued=False)
 
     def start(self, step: int, continued: bool) -> None:
+        self.answered = False  # the run has ended, made calls, and replied with neither blocker nor promise
         self._step = step
         self._continued = continued
         self._reply: Reply | None = None
@@ -76,7 +77,10 @@ class RunWatch:
         return self._read_outcome(report)[0]
 
     def end(self, report: RunEnd, step: int) -> Detection | None:
-        self._runs.append(self._summarize(report))
+        run = self._summarize(report)
+        stalls = run.error or run.stance & (Stance.BLOCKED | Stance.PROMISES)
+        self.answered = bool(run.actions and run.outcome.key and not stalls)
+        self._runs.append(run)
         runs = list(self._runs)
         detection = next(filter(None, (rule.check(runs, self._settings) for rule in _RULES)), None)
         if detection and detection.evidence == "strong":

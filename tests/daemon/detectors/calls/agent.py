@@ -65,10 +65,10 @@ def each(make, count=20):
     return [step for steps in made for step in (steps if isinstance(steps, list) else [steps])]
 
 
-def detections(turns, *, marks_turns=True, **settings):
+def detections(turns, *, marks_turns=True, prompt="Look after the forest.", **settings):
     """Plays `turns`: each a step, a list of parallel steps, or COMPACTION. Yields (calls so far, event)."""
     guard = Guard(**settings)
-    guard.prompt("Look after the forest.")
+    guard.prompt(prompt)
     calls = 0
     for turn in turns:
         if turn == COMPACTION:

@@ -90,7 +90,7 @@ TWINS = {
         "call_cycle",
         each(
             lambda n: Step(
-                "status", {}, f'{{"ok": true, "op": "{stamp(n)}-12ab-4{n:03}-9def-0000{stamp(-n)}"}}'
+                "sync", {}, f'{{"ok": true, "op": "{stamp(n)}-12ab-4{n:03}-9def-0000{stamp(-n)}"}}'
             )
         ),
         each(lambda n: Step("take", {}, "\n".join(f"order {stamp(n * 9 + i)}" for i in range(9)))),
