@@ -67,7 +67,7 @@ class Guard:
         values = check_settings(settings)
         host = Capabilities(retry=values.get("retry"))
         self._session = Session("", Config(values), host, overrides)
-        self._delta = self._session.delta
+        self._intake = self._session.guard.watchers.intake
         self._clock = clock
         self._has_failed = False
 
@@ -79,8 +79,15 @@ class Guard:
 
     def delta(self, channel: Channel, text: str, response: ResponseId | None = None) -> list[Event]:
         """A piece of the response under way, on the channel `thinking`, `text` or `tool_args`."""
+        intake = self._intake
         try:
-            return self._delta(channel, text, response)
+            # Most deltas only join the held text, and a second call would double their cost.
+            if channel == intake.channel and (response is intake.response or response == intake.response):
+                intake.room = room = intake.room - (len(text) or 1)
+                if room >= 0:
+                    intake.pieces.append(text)
+                    return []
+            return intake.delta(channel, text, response)
         except Exception as fault:
             self._log_once(fault)
             return []

@@ -68,8 +68,6 @@ class Session:
         self.retries = Retries(self.guard.stamp)
         self.rounds = Rounds(self.guard.stamp)
         self._checkpoints = Checkpoints()
-        # Bound once, so that a delta costs a single call.
-        self.delta = self.guard.watchers.intake.delta
         self._running = False
         self._run_counts = True
         self._ignore_next_run = False
@@ -92,7 +90,7 @@ class Session:
         watchers = self.guard.watchers
         match report:
             case StreamDelta():
-                return self.delta(report.channel, report.text, report.response)
+                return watchers.intake.delta(report.channel, report.text, report.response)
             case Prompt():
                 return self._prompt(report)
             case StreamEnd():

@@ -20,7 +20,6 @@ from unstuck_protocol import (
     SessionCommand,
     SessionConfigure,
     SessionControl,
-    StreamDelta,
     ToolResult,
 )
 from unstuck_protocol.reports import Params
@@ -86,8 +85,6 @@ class _Host:
 
     def send(self, message: Params) -> list[Event]:
         session = self.session
-        if isinstance(message, StreamDelta):
-            return session.delta(message.channel, message.text, message.response)
         if isinstance(message, Prompt) and session.deadline is not None:
             self._now = max(self._now, session.deadline)
             session.tick(self._now)

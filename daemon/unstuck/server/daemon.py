@@ -15,7 +15,7 @@ from .peer import Peer
 from .router import Router
 
 # A chunk is handled in slices, so that a flood on one connection leaves room for the others.
-_FRAMES_PER_SLICE = 256
+_FRAMES_PER_SLICE = 1024
 _LAST_WORDS_S = 5.0
 
 Receive = Callable[[], Awaitable[bytes]]

@@ -38,7 +38,7 @@ _QUEUE_OVERHEAD_BYTES = 1024
 Send = Callable[[object], None]
 
 
-class _DeltaNotification(Struct, forbid_unknown_fields=True):
+class _DeltaNotification(Struct, forbid_unknown_fields=True, gc=False):
     jsonrpc: Literal["2.0"]
     method: Literal["stream/delta"]
     params: StreamDelta
@@ -53,27 +53,36 @@ class Router:
         self.shutting_down = False
 
     def receive(self, peer: Peer, frames: Frames, now: float) -> None:
-        entries = self.hub.table.entries
+        # Nearly all traffic is deltas. They get one typed decode, and since a verdict does not depend on how
+        # text is cut, those that follow each other go on as one.
+        first: StreamDelta | None = None
+        texts: list[str] = []
         for frame in frames:
-            # Nearly all traffic is deltas for a known session, which get one typed decode and one call.
             try:
                 delta = _decode_delta(frame).params  # type: ignore[arg-type]
-                entry = entries[delta.session]
-            except (msgspec.DecodeError, KeyError, TypeError, ValueError, RecursionError):
-                entry = None
-            if entry is None or entry.owner is not peer or entry.asked:
+                if (
+                    first is not None
+                    and delta.session == first.session
+                    and delta.channel == first.channel
+                    and delta.response == first.response
+                ):
+                    texts.append(delta.text)
+                    continue
+            except (msgspec.DecodeError, TypeError, ValueError, RecursionError):
+                delta = None
+            self._pass_on(peer, first, texts, now)
+            first, texts = delta, [delta.text] if delta else []
+            if delta is None:
                 self._receive_any(peer, frame, now)
                 if self.shutting_down:
                     return
-                continue
-            entry.active_at = now
-            session = entry.session
-            try:
-                events = session.delta(delta.channel, delta.text, delta.response)
-                if events or session.guard.question:
-                    self.hub.conclude(entry, events, now, peer.send_events)
-            except Exception as fault:
-                self._as_rpc_error(StreamDelta.method, fault)
+        self._pass_on(peer, first, texts, now)
+
+    def _pass_on(self, peer: Peer, first: StreamDelta | None, texts: list[str], now: float) -> None:
+        if first is not None:
+            first.text = "".join(texts)
+            size = len(first.text) + _QUEUE_OVERHEAD_BYTES
+            self._call(peer, Call(first.method, first, UNSET), peer.send, size, now)
 
     def _receive_any(self, peer: Peer, frame: bytes | RpcError, now: float) -> None:
         if isinstance(frame, RpcError):

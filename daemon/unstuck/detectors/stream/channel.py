@@ -20,6 +20,11 @@ from .sketch import Sketch
 # Escapes can shrink a block to a sixth, which is too little to judge: it waits for the next.
 _MIN_CHARS = 240
 _ONSET_TOLERANCE = 1500
+# While nothing echoes, every block is still hashed, but the rules skip some. The longer the response, the less
+# a block's delay matters.
+_CHARS_PER_SKIP = 16 * 1024
+_MAX_SKIP = 3
+_LAST_TWO_BLOCKS = 0b1111
 
 
 class ChannelWatch:
@@ -28,7 +33,7 @@ class ChannelWatch:
     def __init__(self, settings: StreamSettings, channel: Channel, step: int, request: Request) -> None:
         limits = self._limits = Limits(settings, channel, request)
         self._channel, self._step = channel, step
-        self._chars = self._judged_chars = 0
+        self._chars = self._judged_chars = self._blocks_to_skip = 0
         self._is_json = channel == "tool_args"
         self._open_escape = self._waiting = ""
         self._sketch = Sketch()
@@ -64,11 +69,18 @@ class ChannelWatch:
             return finding
         if self._runaway and (finding := self._runaway.feed(block)):
             return finding
-        self._sketch.add(block)
+        sketch = self._sketch
+        sketch.add(block)
+        if self._blocks_to_skip and not last:
+            self._blocks_to_skip -= 1
+            return None
+        sketch.listen_for_echoes()
         cycle = self._cycles.follow(block)
         if cycle and (finding := self._judge_cycle(cycle, block)):
             return finding
         finding = self._close_reading.feed(block)
+        if not (cycle or sketch.echoes & _LAST_TWO_BLOCKS or self._close_reading.is_reading):
+            self._blocks_to_skip = min(self._chars // _CHARS_PER_SKIP, _MAX_SKIP)
         if finding and cycle and cycle.offset <= finding.offset + _ONSET_TOLERANCE:
             return None  # exact repeats are for the period and passage rules, and their settings, to judge
         return finding

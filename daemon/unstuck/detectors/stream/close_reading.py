@@ -22,20 +22,21 @@ class CloseReading:
             self._rules.append(Circling(limits))
         self._budget: float = _BUDGET
         self._resting = 0
+        self.is_reading = False
 
     def feed(self, block: Block) -> Finding | None:
         if self._resting:
             self._resting -= 1
             return None
-        was_read = False
+        self.is_reading = False
         for rule in self._rules:
             if rule.suspects(block, self._sketch):
-                was_read = True
+                self.is_reading = True
                 if finding := rule.read(block, self._sketch):
                     return finding
             elif rule.is_reading:
                 rule.skip()
-        if was_read:
+        if self.is_reading:
             self._spend()
         elif self._budget < _BUDGET:
             self._budget += _BURST / _REST

@@ -58,12 +58,14 @@ class Sketch:
         self.total += count
         self._marks.append((self.total, block.end))
 
+    def listen_for_echoes(self) -> None:
+        samples, count = self.samples, self.added
         echoes = self.echoes << 2 & 0xFF
         if count >= PHRASE_SAMPLES:
-            middle = max(count - _SECOND_PROBE, PHRASE_SAMPLES)
-            if samples.find(added[-PHRASE_SAMPLES:], -_ECHO_SAMPLES, -1) >= 0:
+            back = _SECOND_PROBE if count > _SECOND_PROBE + PHRASE_SAMPLES else count - PHRASE_SAMPLES
+            if samples.find(samples[-PHRASE_SAMPLES:], -_ECHO_SAMPLES, -1) >= 0:
                 echoes += 1
-            if samples.find(added[middle - PHRASE_SAMPLES : middle], -_ECHO_SAMPLES, middle - count - 1) >= 0:
+            if samples.find(samples[-back - PHRASE_SAMPLES : -back or None], -_ECHO_SAMPLES, -back - 1) >= 0:
                 echoes += 2
         self.echoes = echoes
 
