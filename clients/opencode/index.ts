@@ -19,7 +19,8 @@ export function createUnstuck({ daemon = DEFAULT_COMMAND }: Options = {}): Plugi
   if (!isCommand(daemon))
     throw new TypeError("unstuck: daemon must be a list of a program and its arguments");
   return async (host) => {
-    if (GUARDED in host.client) return {};
+    // Under `unstuck acp`, the proxy guards this agent already.
+    if (process.env.UNSTUCK_SUPERVISED === "1" || GUARDED in host.client) return {};
     Object.assign(host.client, { [GUARDED]: true });
     return hooks(host, new Daemon({ command: daemon, warn: (message) => tell(host, message, "warning") }));
   };

@@ -127,3 +127,10 @@ def test_subagent_is_stopped_alone_and_its_caller_is_told(opencode, model, loop)
     assert (run.returncode, run.stdout) == (0, "Done.\n"), run.stderr
     assert "This subagent did not finish" in model.requests[-1].text
     assert CORRECTION not in model.requests[-1].text
+
+
+def test_stands_down_under_a_supervisor(opencode, model):
+    model.script = [*[SAME_CALL] * 5, Reply("Done.")]
+    install(opencode).env["UNSTUCK_SUPERVISED"] = "1"
+    assert opencode.run("Fix the cache").returncode == 0
+    assert (len(model.requests), corrections(model.requests[-1])) == (6, 0)
