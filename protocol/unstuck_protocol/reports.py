@@ -28,7 +28,7 @@ class Prompt(SessionParams):
     continuation: bool | None = None
 
 
-class StreamDelta(SessionParams):
+class StreamDelta(SessionParams, gc=False):
     """A piece of the response under way."""
 
     method = "stream/delta"

@@ -1,6 +1,7 @@
 """One connection on stdin and stdout."""
 
 import asyncio
+import contextlib
 import os
 import queue
 import sys
@@ -45,6 +46,12 @@ async def serve_stdio(daemon: Daemon) -> None:
         # A parent may hand down pipes that it made non-blocking.
         os.set_blocking(0, True)
         os.set_blocking(1, True)
+    if sys.platform == "linux":
+        import fcntl
+
+        # A larger pipe takes a burst without blocking the host, and is read in fewer calls.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, _READ_BYTES)
     reader, writer = _Worker(), _Worker()
     await daemon.converse(
         lambda: reader.run(lambda: os.read(0, _READ_BYTES)), lambda data: writer.run(lambda: _write_all(data))
