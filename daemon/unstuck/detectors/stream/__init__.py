@@ -1,7 +1,6 @@
 """The rules that read one streamed response."""
 
-from unstuck_protocol.reports import Channel
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Channel, Settings
 
 from .channel import ChannelWatch
 from .request import Request, read_request
@@ -14,7 +13,7 @@ BLOCK_CHARS = 512
 class StreamWatch:
     """Opens a watch for each channel of each response."""
 
-    def __init__(self, settings: StreamSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._request = Request()
 

@@ -1,8 +1,6 @@
 """Passes each block of one channel to the rules that are switched on."""
 
-from unstuck_protocol import Detection, Onset
-from unstuck_protocol.reports import Channel
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Channel, Detection, Onset, Settings
 
 from .block import Block
 from .close_reading import CloseReading
@@ -20,8 +18,8 @@ from .sketch import Sketch
 # Escapes can shrink a block to a sixth, which is too little to judge: it waits for the next.
 _MIN_CHARS = 240
 _ONSET_TOLERANCE = 1500
-# While nothing echoes, every block is still hashed, but the rules skip some. The longer the response, the less
-# a block's delay matters.
+# While nothing echoes, every block is still hashed, but the rules skip some. The longer the response,
+# the less a block's delay matters.
 _CHARS_PER_SKIP = 16 * 1024
 _MAX_SKIP = 3
 _LAST_TWO_BLOCKS = 0b1111
@@ -30,7 +28,7 @@ _LAST_TWO_BLOCKS = 0b1111
 class ChannelWatch:
     """One channel of one response."""
 
-    def __init__(self, settings: StreamSettings, channel: Channel, step: int, request: Request) -> None:
+    def __init__(self, settings: Settings, channel: Channel, step: int, request: Request) -> None:
         limits = self._limits = Limits(settings, channel, request)
         self._channel, self._step = channel, step
         self._chars = self._judged_chars = self._blocks_to_skip = 0

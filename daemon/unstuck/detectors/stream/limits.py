@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from unstuck_protocol.reports import Channel
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Channel, Settings
 
 from .block import Block
 from .request import Request
@@ -25,7 +24,7 @@ class Finding(NamedTuple):
 
 
 class Limits:
-    def __init__(self, settings: StreamSettings, channel: Channel, request: Request) -> None:
+    def __init__(self, settings: Settings, channel: Channel, request: Request) -> None:
         self.settings = settings
         self.is_work = channel != "thinking"
         self.caution = _BY_SENSITIVITY[settings.sensitivity]

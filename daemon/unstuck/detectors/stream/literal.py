@@ -1,6 +1,6 @@
 """Runs the period and passage rules to the letter, word by word, when `literal_rules` is set."""
 
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Settings
 
 from .block import Block
 from .limits import Finding
@@ -11,7 +11,7 @@ from .words import Words
 
 
 class LiteralRules:
-    def __init__(self, settings: StreamSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._words = Words()
         self._windows = Windows(settings)
         self._rules: list[LiteralPeriod | LiteralPassages] = []

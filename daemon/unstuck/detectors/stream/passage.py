@@ -1,6 +1,6 @@
 """The passage rule: long stretches of text come back word for word."""
 
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Settings
 
 from .block import Block, Shape
 from .cycles import Cycle
@@ -32,7 +32,7 @@ def judge_passage(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
 class LiteralPassages:
     """`matched_windows` separate passages of `window_words` words each appear `repeats` times."""
 
-    def __init__(self, settings: StreamSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._offsets: list[int] = []
         self._free_from = 0

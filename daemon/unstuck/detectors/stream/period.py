@@ -1,6 +1,6 @@
 """The period rule: one short sequence of words, again and again."""
 
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Settings
 
 from .block import Block, Shape
 from .cycles import Cycle
@@ -38,7 +38,7 @@ def judge_period(cycle: Cycle, block: Block, limits: Limits) -> Finding | None:
 class LiteralPeriod:
     """One sequence of up to `window_words` words repeats across `matched_windows` times as many."""
 
-    def __init__(self, settings: StreamSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._size = settings.window_words
         self._needed = settings.window_words * settings.matched_windows
         self._lag = self._span = self._offset = 0

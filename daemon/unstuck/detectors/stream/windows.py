@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from unstuck_protocol.settings_stream import StreamSettings
+from unstuck_protocol import Settings
 
 _BASE = 0x9E3779B97F4A7C1
 _MODULUS = 2**61 - 1
@@ -22,7 +22,7 @@ class Window(NamedTuple):
 
 
 class Windows:
-    def __init__(self, settings: StreamSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._size = settings.window_words
         self._leaving = pow(_BASE, self._size, _MODULUS)
         self._words: deque[tuple[int, int]] = deque()
