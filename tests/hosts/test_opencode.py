@@ -133,4 +133,4 @@ def test_stands_down_under_a_supervisor(opencode, model):
     model.script = [*[SAME_CALL] * 5, Reply("Done.")]
     install(opencode).env["UNSTUCK_SUPERVISED"] = "1"
     assert opencode.run("Fix the cache").returncode == 0
-    assert (len(model.requests), corrections(model.requests[-1])) == (6, 0)
+    assert corrections(model) == [0] * 6
