@@ -52,7 +52,8 @@ class Continuations:
         prompt = _Prompt(text)
         return self._is_automatic(prompt) and not (answered and self._asks_again(prompt))
 
-    def note(self, text: str, *, new_epoch: bool) -> None:
+    def note(self, text: str, *, new_epoch: bool, stalled: bool) -> None:
+        """`stalled` tells that the last run ended in silence, a blocker or a promise."""
         prompt = _Prompt(text.strip())
         self._times_in_a_row = self._times_in_a_row + 1 if prompt.words == self._last_words else 1
         self._last_words = prompt.words
@@ -62,10 +63,10 @@ class Continuations:
             self._in_epoch.clear()
         elif prompt.key not in self._in_epoch:
             self._in_epoch.append(prompt.key)
-        if prompt.urges:
-            self._nudges.append(prompt.key)
-        elif new_epoch:
+        # While the agent gets nowhere, any prompt may be a nudge, however it is worded.
+        if new_epoch and not (stalled or prompt.urges):
             self._nudges.clear()
+        self._nudges.append(prompt.key)
 
     def _asks_again(self, prompt: "_Prompt") -> bool:
         """A person repeats a short question or order word for word, to have it done afresh."""

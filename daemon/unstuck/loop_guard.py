@@ -100,6 +100,7 @@ class LoopGuard:
 
     def prompt(self, report: Prompt, *, own: bool, injected: bool) -> list[Event]:
         self.watchers.leave_response()
+        stalled = self.watchers.runs.stalled
         continued = injected or self._continues(report)
         events: list[Event] = []
         if not continued:
@@ -107,7 +108,7 @@ class LoopGuard:
             reset = self.reset()
             events = reset if had_news else []
         if not own:
-            self._continuations.note(report.text, new_epoch=not continued)
+            self._continuations.note(report.text, new_epoch=not continued, stalled=stalled)
         self.watchers.prompt(report.text, continued=continued)
         return events
 

@@ -104,3 +104,15 @@ def test_a_change_in_the_middle_of_a_huge_prompt_is_new():
 def test_the_setting_replaces_the_test_for_short_prompts():
     kept = keeps("  ONWARD, NOW\n", "continue", "continue", continuation_pattern="^onward, now$")
     assert kept == [True, False, False]
+
+
+@pytest.mark.parametrize(("works", "expected"), [(False, ["correct", "stop"]), (True, [])])
+def test_prompts_of_any_wording_that_take_turns_are_nudges_while_nothing_gets_done(works, expected):
+    guard, actions = Guard(), []
+    for prompt in ["Heartbeat: mind the objective.", "Nobody is here, so use your judgement."] * 8:
+        guard.prompt(prompt)
+        events = (
+            guard.end_run("Built it.", actions=[("make", {})]) if works else guard.end_run("", actions=[])
+        )
+        actions += [event.action for event in events[:1]]
+    assert actions == expected

@@ -17,7 +17,8 @@ _COMPACTED = re.compile(
     r"|This session is being continued from a previous conversation"
     r"|The conversation history before this point was compacted"
     r"|Another language model started to solve this problem"
-    r"|<state_snapshot>)",
+    r"|(?:\w{1,20} ){1,3}(?:messages|context|conversation|history) (?:was|were|has been|have been)"
+    r" (?:compacted|condensed|summari[sz]ed)|<summary>|<state_snapshot>)",
     re.IGNORECASE,
 )
 

@@ -38,6 +38,9 @@ def test_only_an_answered_prompt_ends_a_run():
     ("text", "is_summary"),
     [
         ("[Context compacted] The goal is paging.", True),
+        ("<summary>The goal is paging.</summary>", True),
+        ("Earlier messages were summarised to save room.", True),
+        ("Check that the messages are summarised.", False),
         ("[Summary of the conversation so far] The goal is paging.", True),
         ("This session is being continued from a previous conversation that ran out of context.", True),
         ("<state_snapshot>", True),

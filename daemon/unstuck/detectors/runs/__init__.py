@@ -45,6 +45,7 @@ class RunWatch:
 
     def start(self, step: int, continued: bool) -> None:
         self.answered = False  # the run has ended, made calls, and replied with neither blocker nor promise
+        self.stalled = False
         self._step = step
         self._continued = continued
         self._reply: Reply | None = None
@@ -80,6 +81,7 @@ class RunWatch:
         run = self._summarize(report)
         stalls = run.error or run.stance & (Stance.BLOCKED | Stance.PROMISES)
         self.answered = bool(run.actions and run.outcome.key and not stalls)
+        self.stalled = bool(stalls) or (run.text_known and not (run.outcome.key or run.actions))
         self._runs.append(run)
         runs = list(self._runs)
         detection = next(filter(None, (rule.check(runs, self._settings) for rule in _RULES)), None)
