@@ -19,6 +19,7 @@ _MIN_STEPS = 8
 _PARAGRAPH_WORDS = 30
 _ROW_END = re.compile(rb"[\n\]})>]")
 _LONGEST_LINE_CHARS = 4096
+_OF_A_TOTAL = re.compile(rb"(?<![0-9])([0-9]{1,6})(?: ?/ ?| (?:out )?of )([0-9]{1,6})(?![0-9])")
 
 
 class Counter:
@@ -121,6 +122,8 @@ class Counter:
             return None
         if limits.asked_for_copies(self._steps, chars):
             return None
+        if limits.is_work and _nears_its_total(block):
+            return None
         if self._reorderings > self._steps / 8 and self._words < self._steps * _PARAGRAPH_WORDS:
             return None  # short lines that vary in no fixed order are a numbered list of answers
         if block.shape() is not Shape.PROSE:
@@ -131,3 +134,10 @@ class Counter:
                 return None
         reason = f"The same text repeated {self._steps} times, and only a counter in it changed."
         return Finding("counter", reason, self._offset)
+
+
+def _nears_its_total(block: Block) -> bool:
+    """A count such as 12 of 600 is progress towards an end, until it passes that end or the end moves."""
+    # The block's edges may cut a number.
+    counts = [(int(done), int(total)) for done, total in _OF_A_TOTAL.findall(block.folded)[1:-1]]
+    return len(counts) > 1 and counts[0][0] < counts[-1][0] <= counts[-1][1] == counts[0][1]

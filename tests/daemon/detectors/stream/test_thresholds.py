@@ -156,3 +156,9 @@ def test_names_that_grow_line_by_line_and_their_healthy_twin(rng):
     assert kind(suite("_with_retry" * count for count in range(70)), "tool_args") == "runaway_argument"
     varied = ["_" + "_".join(prose(rng, 5).replace(".", "").split()) for _ in range(70)]
     assert kind(suite([*varied, "_with_retry" * 40]), "tool_args") is None
+
+
+@pytest.mark.parametrize("form", ["Fetching part {} of {} now\n", "[{}/{}] still fetching the parts\n"])
+def test_a_count_towards_a_total_is_progress_until_it_passes_it(form):
+    assert kind("".join(form.format(done, 900) for done in range(900)), "text") is None
+    assert kind("".join(form.format(done, 9) for done in range(2000)), "text") is not None
