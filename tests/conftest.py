@@ -1,3 +1,6 @@
+import os
+from unittest import mock
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,4 +17,11 @@ def no_real_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """A command that runs inside the test's process may set variables for its children."""
+    with mock.patch.dict(os.environ):
         yield
