@@ -96,9 +96,9 @@ class Guard:
         """The response ended, or was cut."""
         return self._report(StreamEnd("", response))
 
-    def tool_result(self, name: str, args: object, result: str, error: bool = False) -> list[Event]:
-        """One finished tool call."""
-        return self._report(ToolResult("", name, args, result, error))
+    def tool_result(self, name: str, args: object, result: object, error: bool = False) -> list[Event]:
+        """One finished tool call. A result that is not text is judged by its `str`."""
+        return self._report(ToolResult("", name, args, None if result is None else str(result), error))
 
     def end_turn(self) -> list[Event]:
         """One decision of the model and its calls are done."""

@@ -163,6 +163,11 @@ def test_a_fault_in_a_report_is_not_raised(guard, caplog):
     assert types(think_in_circles(guard)) == CORRECTED
 
 
+def test_a_result_need_not_be_text(guard):
+    events = [event for _ in range(4) for event in guard.tool_result("lookup", {}, {"rows": []})]
+    assert types(events) == CORRECTED
+
+
 def test_the_policy_setting_is_a_ladder():
     events = fail_alike(Guard(policy=["correct", "correct", "stop"]), 12)
     assert types(events) == CORRECTED * 2 + STOPPED

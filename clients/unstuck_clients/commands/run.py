@@ -20,7 +20,9 @@ def _duration(_context: click.Context, _option: click.Parameter, text: str | Non
         return None
     seconds = parse_duration(text.strip()) or parse_duration(f"{text.strip()}s")
     if not seconds or seconds > MAX_PAUSE_S:
-        raise click.BadParameter(f"expected a time such as 90s, 5m or 1h30m, up to 168h; got {text!r}")
+        raise click.BadParameter(
+            f"expected a time such as 90s or 1h30m, above 0 and up to 168h; got {text!r}"
+        )
     return seconds
 
 
@@ -41,7 +43,7 @@ def _template(_context: click.Context, _option: click.Parameter, text: str | Non
     "--max-steps",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Stop after this many prompts, responses and tool results.",
+    help="Stop after this many prompts, responses and tool results. Plain text is one response.",
 )
 @click.option(
     "--idle-timeout", callback=_duration, metavar="TIME", help="Stop after this long with no output."

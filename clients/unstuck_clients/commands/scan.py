@@ -31,7 +31,7 @@ def _check_page(_context: click.Context, _option: click.Parameter, path: Path | 
 )
 @settings_option
 def scan(paths: tuple[str, ...], as_json: bool, html: Path | None, flags: dict[str, Any]) -> None:
-    """Replay saved transcripts, and show where unstuck would have cut in.
+    """Show where unstuck would have cut in, in saved transcripts.
 
     PATH is a file (also .gz or .zst), a folder, or - for standard input. The format is recognised by
     content. Exit 0: nothing to correct or stop; 1: a loop; 2: trouble.

@@ -27,7 +27,7 @@ _session = click.argument("session", required=False)
 @click.command()
 @_session
 def status(session: str | None) -> None:
-    """List the sessions that hooks guard, or show one with its settings."""
+    """List the sessions that hooks guard. Name one to see its settings too."""
     with _daemon() as (daemon, sessions):
         if session:
             sessions = _with_subagents(_named(session, sessions), sessions)
@@ -45,7 +45,7 @@ def status(session: str | None) -> None:
 @click.command()
 @_session
 def off(session: str | None) -> None:
-    """Stop guarding a session, and lift its stop: the repeating is intended.
+    """Stop guarding a session, and lift its stop. Use it when repeating is intended.
 
     SESSION is the start of a name or an id. The default is the one that was just stopped or corrected, else
     the last one active; those in this folder come first.

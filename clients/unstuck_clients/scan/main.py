@@ -62,6 +62,10 @@ def _config(flags: Mapping[str, Any]) -> Config:
         terminal.warn(
             "the settings switch unstuck off, so it finds nothing; --set enabled=true overrides them"
         )
+    elif config.values.get("watch_only"):
+        terminal.warn(
+            "the settings say watch_only, so loops show as notices; --set watch_only=false overrides them"
+        )
     return config
 
 

@@ -75,12 +75,15 @@ def print_summary(totals: Totals) -> None:
     opening = f"Scanned {scanned} in {counted(len(totals.files), 'file')}: {found}."
     lines = [_styled(opening if totals.runs else "No runs were scanned.", bold=True)]
     if totals.looped:
-        lines += ["Runs that looped, by rule:", *(f"{runs:>7,}  {rule}" for rule, runs in totals.by_rule)]
+        lines += [
+            "Runs that looped, by rule (one run can meet several):",
+            *(f"{runs:>7,}  {rule}" for rule, runs in totals.by_rule),
+        ]
         lines.append(f"After unstuck would have cut in: {steps_and_text(totals.after_cuts)}.")
         if spent := tokens(totals.after_cuts):
             lines.append(f"Where the files record tokens, those steps took {spent}.")
         lines.append(
-            _styled("The recorded agents never got the correction, which may avert a stop.", dim=True)
+            _styled("The recordings go on without the correction; a live agent may have recovered.", dim=True)
         )
     if totals.skipped:
         lines.append(
@@ -88,7 +91,7 @@ def print_summary(totals: Totals) -> None:
         )
     if totals.troubled_files:
         lines.append(
-            _styled(f"{counted(len(totals.troubled_files), 'file')} could not be scanned in full.", "red")
+            _styled(f"{counted(len(totals.troubled_files), 'path')} could not be scanned in full.", "red")
         )
     print(*lines, sep="\n", flush=True)
 

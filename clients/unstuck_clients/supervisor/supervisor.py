@@ -197,6 +197,8 @@ class Supervisor:
         argv = self._plan.resume(self._watch.reader.translator, message)
         corrects = event.detection if isinstance(event, Corrected) else None
         if argv is None:
+            if corrects:
+                self._notice("The command cannot be resumed with a correction: see --resume-with.")
             return stopped_by(corrects) or Outcome(status)
         self._tell(replace(event, message=message))
         return Launch(argv, message, resumed=True, corrects=corrects)

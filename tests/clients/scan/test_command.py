@@ -70,7 +70,7 @@ def test_the_report_for_a_person(scan):
     )
     assert report.startswith("a.jsonl, run s1 (14 steps)\n  correction  step 8: call_cycle\n")
     assert "It began at step 2; 11 steps and " in report
-    assert "1 looped.\nRuns that looped, by rule:\n      1  call_cycle\n" in report
+    assert "1 looped.\nRuns that looped, by rule (one run can meet several):\n      1  call_cycle\n" in report
     assert f"After unstuck would have cut in: 5 steps and {chars} characters." in report
     assert "300 tokens read and 21 written" in report
 
@@ -162,7 +162,10 @@ def test_flags_go_over_the_settings_files(scan):
     assert outcome("--set", "no_such_setting=1") == (2, [])
 
 
-@pytest.mark.parametrize(("settings", "warning"), [("policy = 7", "was ignored"), ("enabled = false", "off")])
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [("policy = 7", "was ignored"), ("enabled = false", "off"), ("watch_only = true", "notices")],
+)
 def test_settings_that_change_the_meaning_of_a_scan_are_mentioned(scan, settings, warning):
     write("unstuck.toml", settings)
     assert warning in scan(write("a.json", openai(1))).stderr
