@@ -89,6 +89,13 @@ class Rounds:
         self._begun = f"[loop, round {self._loop.number}]" in text
         self._overtaken = not self._begun and (self._overtaken or not by_unstuck)
 
+    def saw_work(self) -> None:
+        """A host need not report the round's prompt."""
+        self._begun = self._begun or not self._overtaken
+
+    def turn_is_over(self) -> None:
+        self._overtaken = False
+
     def failed(self, failure: Classification, settings: Settings, now: float) -> list[Event]:
         assert self._loop
         if not passes(failure, settings):

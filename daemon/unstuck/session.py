@@ -10,6 +10,7 @@ Invariants:
 - While `question` is set, the caller holds this session's reports back and owes an `answer`.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any, get_args
 
@@ -27,6 +28,7 @@ from unstuck_protocol import (
     Reorient,
     Report,
     Retry,
+    Round,
     RunEnd,
     Status,
     Stopped,
@@ -39,6 +41,7 @@ from unstuck_protocol.requests import CheckpointFields, CompareAnswer, ControlAc
 
 from .checkpoints import Checkpoints, reorient_message
 from .config import Config
+from .delivery import Delivery
 from .loop_guard import LoopGuard
 from .messages import prompt_hash
 from .policy import Overrides
@@ -72,9 +75,8 @@ class Session:
         self._run_counts = True
         self._ignore_next_run = False
         self._last_prompt: int | None = None
-        self._aborted_by_us = False
-        self._correction_unsent = False
-        self._corrected_this_turn = False
+        self._delivery = Delivery()
+        self._run_ended_at: float | None = None
 
     @property
     def question(self) -> Question | None:
@@ -83,11 +85,15 @@ class Session:
     @property
     def deadline(self) -> float | None:
         """When `tick` has something to do."""
-        busy = self._running or self._correction_unsent or self.question
-        return None if busy else self.rounds.due
+        if self._running or self.question or not self.rounds.active:
+            return None
+        if self._delivery.unsent:
+            return None if math.isinf(self._delivery.assumed_sent_at) else self._delivery.assumed_sent_at
+        return self.rounds.due
 
     def handle(self, report: Report, now: float) -> list[Event]:
         watchers = self.guard.watchers
+        self._run_ended_at = now if isinstance(report, RunEnd) else None
         match report:
             case StreamDelta():
                 return watchers.intake.delta(report.channel, report.text, report.response)
@@ -96,7 +102,8 @@ class Session:
             case StreamEnd():
                 return self._judge(watchers.end_response(report.response))
             case ToolResult():
-                self._running = True
+                self._delivery.called()
+                self.rounds.saw_work()
                 self.retries.clear()
                 return self._judge(self.guard.tool_result(report))
             case TurnEnd():
@@ -110,26 +117,29 @@ class Session:
                 return []
 
     def tick(self, now: float) -> list[Event]:
-        return [] if self.deadline is None else self.rounds.send_if_due(self.settings, now)
+        if self.deadline is None or now < self.deadline:
+            return []
+        self._delivery.went_on()
+        # A round that is still out was waiting for a correction that the host never reported.
+        events = self.rounds.compared(False, self.settings, now) if self.rounds.running else []
+        events += self.rounds.send_if_due(self.settings, now)
+        if events and isinstance(events[-1], Round):
+            self.guard.watchers.begin_attempt(redoes_last=self.rounds.repeats_by_design(self.settings))
+        return events
 
     def answer(self, answer: PolicyAnswer | CompareAnswer | None, now: float) -> list[Event]:
-        """None stands for an error or a timeout, and leaves the default in force."""
-        events: list[Event] = []
+        """None stands for an error or a timeout, and leaves the default in force. A `tick` may be due."""
         if self.guard.question:
             action = answer.action if isinstance(answer, PolicyAnswer) else None
-            events = self._follow_verdict(self.guard.answer(action))
-        elif self.rounds.question:
-            events = self.rounds.compared(
-                isinstance(answer, CompareAnswer) and answer.same, self.settings, now
-            )
-        return events + self.tick(now)
+            return self._follow_verdict(self.guard.answer(action))
+        same = isinstance(answer, CompareAnswer) and answer.same
+        return self.rounds.compared(same, self.settings, now) if self.rounds.question else []
 
     def control(self, action: ControlAction, source: str | None = None) -> list[Event]:
         match action:
             case "on" | "off":
                 return self.guard.switch(action == "on")
             case "reset":
-                self._correction_unsent = False
                 return self.guard.reset()
             case "pause" | "resume":
                 self.guard.hold(source or "", action == "pause")
@@ -184,20 +194,20 @@ class Session:
         events = self.guard.prompt(report, own=own, injected=injected)
         if self.guard.epoch != epoch:
             self.retries.clear()
-            self._aborted_by_us = False
+            self._delivery.went_on()
         self.rounds.prompted(report.text, by_unstuck=own or retried)
-        # A message that steers a run under way, or a retry, belongs to the attempt that has begun.
-        if not self._running or self._ignore_next_run:
-            alike_round = self.rounds.running and self.rounds.repeats_by_design(self.settings)
-            self.guard.watchers.begin_attempt(redoes_last=self._ignore_next_run or alike_round)
+        # A message that steers a run under way, a retry and a round belong to an attempt that has begun.
+        if not (self._running or self.rounds.running) or self._ignore_next_run:
+            self.guard.watchers.begin_attempt(redoes_last=self._ignore_next_run)
             self._run_counts, self._ignore_next_run = not self._ignore_next_run, False
         self._running = True
-        self._correction_unsent = False
+        self._delivery.prompted()
         return events
 
     def _response_started(self) -> None:
         self._running = True
-        self._aborted_by_us = self._correction_unsent = False
+        self._delivery.went_on()
+        self.rounds.saw_work()
 
     def _stream_looped(self, detection: Detection) -> list[Event]:
         return self._follow_verdict(self.guard.judge(detection, streaming=True))
@@ -209,13 +219,12 @@ class Session:
         match events:
             case [_, Stopped()]:
                 self.retries.clear()
-                self._correction_unsent = False
+                self._delivery.went_on()
                 return events + self.rounds.stop("stopped", "The loop guard stopped the run.")
             case [_, Corrected(abort=abort)]:
-                self._aborted_by_us = abort
-                self._correction_unsent = abort or not self._running
-                self._corrected_this_turn = self._running
-                self._run_counts = not self._running
+                ended_at = None if abort else self._run_ended_at
+                self._delivery.corrected(abort=abort, run_ended_at=ended_at)
+                self._run_counts = ended_at is not None
         return events
 
     @property
@@ -224,8 +233,7 @@ class Session:
         return bool(self.guard.host.checkpoint_tool) if wanted is None else wanted
 
     def _reorient_if_due(self) -> list[Event]:
-        corrected, self._corrected_this_turn = self._corrected_this_turn, False
-        held_back = corrected or self._correction_unsent or self.question or self.guard.state == "stopped"
+        held_back = self._delivery.holds_turn() or self.question or self.guard.state == "stopped"
         if (
             held_back
             or not self._wants_checkpoints
@@ -240,17 +248,14 @@ class Session:
         watchers.leave_response()
         if not self._running and self._ignore_next_run:
             self._run_counts = self._ignore_next_run = False
-        ours = self._aborted_by_us and (bool(report.interrupted) or self._correction_unsent)
-        self._aborted_by_us = False
         counts, self._run_counts = self._run_counts, True
-        self._corrected_this_turn = False
-        if ours or self.guard.state == "stopped":
-            # The correction may have been reported before the end of the run that we cut.
-            self._running = ours and self._running and not self._correction_unsent
+        failure = self._failure(report, now)
+        continues = self._delivery.continues_run(report, now, failed=failure is not None)
+        # The correction may have been reported before the end of the run that we cut.
+        self._running = continues and self._running and not self._delivery.unsent
+        if continues or self.guard.state == "stopped":
             watchers.end_run(report, counts=False)
             return []
-        self._running = self._correction_unsent = False
-        failure = self._failure(report, now)
         events = self._retry(failure, now)
         if events and isinstance(events[0], Retry):
             self._running, self._run_counts = True, counts
@@ -261,6 +266,7 @@ class Session:
             # Rounds have their own check for sameness. It cannot judge silence, so the guard does.
             counts = counts and not (said.key or failure or self.rounds.repeats_by_design(self.settings))
             events += self._end_round(report, said, failure, now)
+        self.rounds.turn_is_over()
         counts = counts and not report.interrupted and not self.question
         return events + self._judge(watchers.end_run(report, counts=counts))
 

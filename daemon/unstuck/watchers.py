@@ -30,6 +30,7 @@ class Watchers:
         self._channels: dict[Channel, ChannelWatch | None] = {}
         self._calls_of_run: Counter[int] = Counter()
         self._excused: Counter[int] = Counter()
+        self._turns_of_run = self._excused_turns = 0
         # The response has been counted as a step, and its `stream/end` may still come.
         self._left_early = False
         self._in_run = False
@@ -62,9 +63,10 @@ class Watchers:
         self.step += 1
 
     def begin_attempt(self, *, redoes_last: bool) -> None:
-        """A retry, restart or round may make the last attempt's calls again without that being a repeat."""
+        """A retry, restart or round may make the last attempt's turns again without that being a repeat."""
         self._excused = self._calls_of_run if redoes_last else Counter()
         self._calls_of_run = Counter()
+        self._excused_turns, self._turns_of_run = self._turns_of_run if redoes_last else 0, 0
 
     def end_response(self, response: ResponseId | None) -> Detection | None:
         if response is not None and self.intake.under_way and self.intake.response not in (response, None):
@@ -104,7 +106,9 @@ class Watchers:
 
     def end_turn(self) -> Detection | None:
         self.leave_response()
-        return self._calls.turn_end(self._last_step) if self.intake.listening else None
+        self._turns_of_run += 1
+        detection = self._calls.turn_end(self._last_step) if self.intake.listening else None
+        return detection if self._turns_of_run > self._excused_turns else None
 
     def compacted(self) -> Detection | None:
         return self._calls.compacted(self._last_step) if self.intake.listening else None

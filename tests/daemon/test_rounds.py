@@ -147,6 +147,59 @@ def test_rounds_wait_behind_a_correction_and_end_with_a_stop():
         host.guard.command("/loop Check CI.")
 
 
+def fail_alike(guard):
+    return [event for _ in range(4) for event in guard.tool_result("deploy", {}, "Denied.", True)]
+
+
+def test_rounds_wait_behind_a_correction_that_the_run_ended_before():
+    host = Host()
+    host.begin()
+    host.events = fail_alike(host.guard)
+    assert host.guard.end_run("Not deployed.") == []
+    assert host.play("Deployed.") == ["round"]
+    assert host.events[0].round == 2
+
+
+@pytest.mark.parametrize("loop", [fail_alike, lambda guard: guard.delta("thinking", LOOP)])
+def test_a_correction_that_the_host_never_reports_does_not_hold_the_rounds_for_ever(loop):
+    host = Host()
+    assert types(loop(host.guard)) == ["detected", "corrected"]
+    assert host.guard.end_run("Deployed.") == []
+    assert host.sleep() == 10
+
+
+def test_a_round_is_known_by_its_work_when_its_prompt_is_not_reported():
+    host = Host()
+    host.guard.delta("text", "Looking.")
+    host.guard.prompt("Also check the queue.", origin="user")
+    assert types(host.guard.end_run("CI at 40%")) == ["round"]
+
+
+def test_a_late_tool_result_does_not_hold_the_next_round():
+    host = Host("/loop 1m Check CI.")
+    host.play("CI at 40%")
+    host.guard.tool_result("ci", {}, "40%")
+    assert host.sleep() == 60
+
+
+@pytest.mark.parametrize("reports_prompts", [True, False])
+def test_without_the_check_rounds_may_think_and_act_alike(reports_prompts):
+    host = Host(rounds_compare=False)
+    for _ in range(15):
+        if reports_prompts:
+            host.begin()
+        host.guard.delta(
+            "thinking", "I need to run the linter again, and then report what it has found so far."
+        )
+        host.guard.end_response()
+        assert (
+            host.guard.tool_result("bash", {"command": "make lint"}, "3 problems") + host.guard.end_turn()
+            == []
+        )
+        host.events = host.guard.end_run("No change.")
+        assert types(host.events) == ["round"]
+
+
 def test_interrupting_the_correction_is_the_person():
     host = Host()
     host.begin()

@@ -4,6 +4,8 @@ import contextlib
 import signal
 import time
 from collections.abc import Awaitable, Callable
+from itertools import islice
+from operator import length_hint
 
 import anyio
 import anyio.abc
@@ -101,18 +103,18 @@ class Daemon:
         hub = self.router.hub
         while True:
             chunk = await receive()
-            frames = peer.framing.feed(chunk) if chunk else peer.framing.finish()
-            for start in range(0, len(frames), _FRAMES_PER_SLICE):
-                if start:
-                    await anyio.lowlevel.checkpoint()
+            frames = iter(peer.framing.feed(chunk) if chunk else peer.framing.finish())
+            while length_hint(frames):
                 while peer.clogged:
                     await drained.wait()
                 deadline = hub.deadline
-                self.router.receive(peer, frames[start : start + _FRAMES_PER_SLICE], time.time())
+                self.router.receive(peer, islice(frames, _FRAMES_PER_SLICE), time.time())
                 if hub.deadline < deadline:
                     self._deadline_moved.ring()
                 if self.router.shutting_down:
                     self.stopping.set()
                     return
+                if length_hint(frames):
+                    await anyio.lowlevel.checkpoint()
             if not chunk:
                 return

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from unstuck_protocol import Detected, Event, PolicyDecide, Report, SessionClose
+from unstuck_protocol import Detected, Event, PolicyDecide, Report, SessionClose, StreamDelta
 from unstuck_protocol.envelope import Reply, request
 from unstuck_protocol.requests import CompareAnswer, PolicyAnswer
 
@@ -36,11 +36,19 @@ class Hub:
         self._question_numbers = itertools.count(1)
         self._waiting_bytes = 0
 
-    def hold_back(self, name: str, resume: Callable[[float], None], size: int, now: float) -> bool:
+    def hold_back(self, report: Report, resume: Callable[[float], None], size: int, now: float) -> bool:
         """Queues a report whose session waits for an answer. Once the queues are full, the default holds."""
-        entry = self.table.entries.get(name)
+        entry = self.table.entries.get(report.session)
         if entry is None or entry.asked is None:
             return False
+        # Requests do not wait, and must not be undone by a report that came before them.
+        if isinstance(report, SessionClose):
+            entry.session.stop_rounds()
+            while entry.asked:
+                self._answer(entry, None, now)
+            return False
+        if isinstance(report, StreamDelta) and entry.session.guard.state != "watching":
+            report.text = ""
         entry.waiting.append((resume, size))
         self._waiting_bytes += size
         while entry.asked and entry.waiting and self._waiting_bytes > MAX_WAITING_BYTES:
@@ -127,7 +135,11 @@ class Hub:
         asked, entry.asked = entry.asked, None
         assert asked
         del self._asking[asked.id]
-        self.conclude(entry, entry.session.answer(answer, now), now, asked.deliver)
+        events = entry.session.answer(answer, now)
+        # The reports that waited may show a turn under way, which a round must queue behind.
+        self.conclude(
+            entry, events if entry.waiting else events + entry.session.tick(now), now, asked.deliver
+        )
         while entry.waiting and not entry.asked:
             resume, size = entry.waiting.popleft()
             self._waiting_bytes -= size

@@ -1,6 +1,6 @@
 """Takes a connection's frames to the hub, and sees that each request is answered. No I/O."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal, get_args
 
@@ -21,7 +21,6 @@ from unstuck_protocol.envelope import (
     parse,
     response,
 )
-from unstuck_protocol.framing import Frames
 from unstuck_protocol.requests import EventsResult, Request, Shutdown
 
 from ..faults import describe_fault
@@ -52,7 +51,8 @@ class Router:
         self.hub = hub
         self.shutting_down = False
 
-    def receive(self, peer: Peer, frames: Frames, now: float) -> None:
+    def receive(self, peer: Peer, frames: Iterable[bytes | RpcError], now: float) -> None:
+        """Leaves the remaining frames in the iterator once the peer is clogged, or on `shutdown`."""
         # Nearly all traffic is deltas. They get one typed decode, and since a verdict does not depend on how
         # text is cut, those that follow each other go on as one.
         first: StreamDelta | None = None
@@ -74,7 +74,7 @@ class Router:
             first, texts = delta, [delta.text] if delta else []
             if delta is None:
                 self._receive_any(peer, frame, now)
-                if self.shutting_down:
+                if self.shutting_down or peer.clogged:
                     return
         self._pass_on(peer, first, texts, now)
 
@@ -107,9 +107,7 @@ class Router:
         try:
             if call.method in _REPORTS:
                 report = _params(call, _REPORTS[call.method])
-                if not self.hub.hold_back(
-                    report.session, partial(self._call, peer, call, send, size), size, now
-                ):
+                if not self.hub.hold_back(report, partial(self._call, peer, call, send, size), size, now):
                     self.hub.report(peer, report, now, partial(_deliver, peer, call, send))
                 return
             if call.method not in _REQUESTS:
@@ -132,7 +130,7 @@ class Router:
 
     def _as_rpc_error(self, method: str, fault: Exception) -> RpcError:
         if isinstance(fault, RpcError):
-            return fault
+            return fault.with_traceback(None)
         if isinstance(fault, InvalidInput):
             return RpcError(INVALID_PARAMS, str(fault))
         self.hub.log("error", "internal fault", method=method, fault=describe_fault(fault))

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.daemon.server.harness import Bench, gist
@@ -65,7 +67,7 @@ def test_a_batch_is_answered_whole_after_the_question():
     bench = Bench(policy_decide=True)
     batch = [
         message("stream/delta", **CIRCLES),
-        message("session/close", session="s"),
+        message("stream/end", session="s"),
         message("turn/end", session="s"),
     ]
     (question,) = bench.write([{**item, "id": id} for id, item in enumerate(batch)])
@@ -89,6 +91,48 @@ def test_the_hosts_judge_is_asked_once_a_round(reply, outcome, then):
     (question,) = bench.send("run/end", session="s", outcome=outcome)
     assert (question["method"], question["params"]) == ("rounds/compare", {"session": "s", "round": 2})
     assert gist(bench.answer(question, **reply) if reply else bench.wait(61)) == [then]
+
+
+@pytest.fixture
+def comparing():
+    bench = Bench(rounds_compare=True)
+    bench.send("rounds/start", session="s", text="Check CI.")
+    bench.send("run/end", session="s", outcome="CI at 40%")
+    (question,) = bench.send("run/end", session="s", outcome="CI at 70%")
+    return bench, question
+
+
+def test_closing_does_not_wait_and_so_cannot_undo_a_later_request(comparing):
+    bench, question = comparing
+    assert bench.send("session/close", session="s") == []
+    bench.send("session/control", session="s", action="off")
+    assert bench.answer(question, result={"same": False}) + bench.wait(61) == []
+    assert bench.hub.table.entries["s"].session.guard.state == "off"
+
+
+def test_what_was_streamed_in_a_pause_is_not_judged_after_it(comparing):
+    bench, question = comparing
+    bench.send("session/control", session="s", action="pause")
+    bench.send("stream/delta", **CIRCLES)
+    bench.send("session/control", session="s", action="resume")
+    assert gist(bench.answer(question, result={"same": True})) == ["rounds-stopped"]
+
+
+def test_a_round_queues_behind_a_turn_that_began_during_the_question(comparing):
+    bench, question = comparing
+    bench.send("prompt", session="s", text="How far is it?")
+    assert bench.answer(question, result={"same": False}) + bench.wait(1) == []
+    assert gist(bench.send("run/end", session="s", outcome="Nearly there.")) == ["round"]
+
+
+def test_nothing_more_is_taken_from_a_host_that_does_not_read():
+    bench = Bench()
+    bench.send(
+        "checkpoint/record", session="s", **dict.fromkeys(["level", "scope", "state", "next"], "x" * 50_000)
+    )
+    frames = iter([json.dumps({**message("session/status", session="s"), "id": 1}).encode()] * 100)
+    bench.router.receive(bench.peer, frames, bench.clock.now)
+    assert (len(bench.output()), len(list(frames))) == (6, 94)
 
 
 def test_a_timers_event_goes_to_the_last_reporter_or_waits_for_one():
