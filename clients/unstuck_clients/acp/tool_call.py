@@ -71,7 +71,9 @@ class ToolCall:
     @property
     def args(self) -> object:
         if not self._input:
-            return self._diffs or {"id": self._unknown}
+            # A title that is more than a tool's name tells the target, which is enough to compare failures.
+            titled = self.status == "failed" and self._title and not _TOOL_NAME.fullmatch(self._title)
+            return self._diffs or ({"shown_as": self._title} if titled else {"id": self._unknown})
         if self._name or self.name == self._title or "command" in as_record(self._input):
             return self._input
         # Two tools of one kind may take the same arguments.

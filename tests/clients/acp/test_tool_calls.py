@@ -136,3 +136,12 @@ def test_calls_that_never_finish_take_bounded_memory(bench):
         assert held_after(100) < 1.2 * full < 16_000_000
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("title", "corrected"), [("notes.txt", True), ("Read", False)])
+def test_failures_with_hidden_arguments_are_compared_by_a_title_that_names_the_target(
+    bench, title, corrected
+):
+    for _ in range(4):
+        bench.call({"title": title, "kind": "read"}, status="failed", content=text("File not found."))
+    assert (bench.methods == ["prompt", "cancel"]) == corrected
