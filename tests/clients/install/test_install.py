@@ -77,7 +77,7 @@ def test_a_linked_file_keeps_its_link_mode_bom_line_ends_and_secrets(machine):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{"model": "a",\n}', "line 2"),
+        (b'{"model":\n"a",}', "line 2"),
         (b"[]", "JSON object"),
         (b"{} // mine", "comments"),
         (b'{"hooks": []}', '"hooks" is not an object'),
