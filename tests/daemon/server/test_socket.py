@@ -2,7 +2,9 @@ import contextlib
 import json
 import stat
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -85,3 +87,25 @@ def test_a_host_that_stops_reading_stalls_only_itself_and_loses_no_stop(server):
     assert replies[-1]["params"]["type"] == "stopped"
     deaf.close()
     assert other.result("turn/end", session="t") == {"events": []}
+
+
+def test_a_flood_on_one_session_leaves_room_for_another(server):
+    flooder, other = server.start().connect(), server.connect()
+    burst = (json.dumps(message("turn/end", session="flood")).encode() + b"\n") * 10_000
+    under_way, answered = threading.Event(), threading.Event()
+
+    def flood():
+        """True if it was still flooding when the other had its answer."""
+        for _ in range(200):
+            flooder.write(burst)
+            under_way.set()
+            if answered.is_set():
+                return True
+        return False
+
+    with ThreadPoolExecutor() as pool:
+        flooding = pool.submit(flood)
+        under_way.wait()
+        result = other.result("stream/delta", session="s", channel="thinking", text=LOOP)
+        answered.set()
+        assert (types(result["events"]), flooding.result()) == (["detected", "corrected"], True)
