@@ -13,14 +13,14 @@ from unstuck.config import Config
 from unstuck.faults import describe_fault
 from unstuck_protocol import RunEnd, StreamDelta, StreamEnd, ToolResult
 
-from ..transcripts.decode import TOO_DEEP, Found, LostRun, read_piece
+from ..transcripts.decode import NO_STEPS, TOO_DEEP, Found, LostRun, read_piece
 from ..transcripts.pieces import Part, Piece, split
 from ..transcripts.reading import Source, read_blocks
 from ..transcripts.run import Note, Run, Unreadable
 from .paths import STDIN, File, cause_of
 from .pool import map_in_order
 from .verdict import Remark, Verdict, judge
-from .wording import clipped
+from .wording import clipped, counted
 
 _TASK_BYTES = 256 * 1024
 _TASK_PARTS = 256
@@ -93,11 +93,12 @@ class _Account:
     def close(self) -> Iterator[Remark | Skipped]:
         name = self._file.name
         if self._problems > MAX_REMARKS_A_FILE:
-            yield Remark(name, f"and {self._problems - MAX_REMARKS_A_FILE:,} more problems", trouble=True)
+            untold = self._problems - MAX_REMARKS_A_FILE
+            yield Remark(name, f"and {counted(untold, 'more problem')}", trouble=True)
         elif self._runs or self._problems:
             return
         elif self._file.expected:
-            yield Remark(name, "no steps found: it holds no prompt, response or tool result", trouble=True)
+            yield Remark(name, NO_STEPS, trouble=True)
         else:
             yield Skipped(name)
 

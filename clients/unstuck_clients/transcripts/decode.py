@@ -12,6 +12,7 @@ from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece, is_cut_off
 from .run import Note, Run, Unreadable
 
 TOO_DEEP = "the JSON is nested too deeply"
+NO_STEPS = "no steps found: it holds no prompt, response or tool result"
 _SPACE = re.compile(r"\s*")
 _BLANK = re.compile(rb"\s*")
 _RECORD_KEY = re.compile(r'"(?:role|type|method)": ?"')
@@ -99,7 +100,7 @@ def _checked(runs: Iterator[Run | Unreadable], place: str) -> Iterator[Found]:
         elif any(step.reports for step in run.steps):
             yield run
         else:
-            yield LostRun(f"{place}no steps found: it holds no prompt, response or tool result")
+            yield LostRun(place + NO_STEPS)
 
 
 def _log(piece: Piece) -> Iterator[Found]:
@@ -113,7 +114,8 @@ def _log(piece: Piece) -> Iterator[Found]:
         elif isinstance(value, Unreadable):
             damaged, first_damage = damaged + 1, first_damage or str(value)
     if damaged:
-        others = f", nor are {damaged - 1:,} more lines readable" if damaged > 1 else ""
+        more = "is 1 more line" if damaged == 2 else f"are {damaged - 1:,} more lines"
+        others = f", nor {more} readable" if damaged > 1 else ""
         yield Unreadable(f"{first_damage}{others}; the rest was scanned")
     if records:
         yield from (run for run in LOGS[piece.format].read(records) if any(s.reports for s in run.steps))

@@ -124,6 +124,14 @@ def test_a_run_in_which_only_prompts_were_understood_says_so(scan):
 def test_a_flood_of_bad_lines_is_summed_up(scan):
     result = scan("-", input=lines([{"messages": openai_messages(1)}]) + "{oops}\n" * 50)
     assert result.stderr.splitlines()[10:] == ["unstuck: -: and 40 more problems"]
+    result = scan("-", input=lines([{"messages": openai_messages(1)}]) + "{oops}\n" * 11)
+    assert result.stderr.splitlines()[10:] == ["unstuck: -: and 1 more problem"]
+
+
+@pytest.mark.parametrize(("damaged", "others"), [(2, "is 1 more line"), (3, "are 2 more lines")])
+def test_the_damaged_lines_of_a_log_are_counted(scan, damaged, others):
+    result = scan("-", input=samples.FORMATS["pi"](2) + "{oops}\n" * damaged)
+    assert result.stderr.endswith(f", nor {others} readable; the rest was scanned\n")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs pipes and links in the file system")
