@@ -26,7 +26,7 @@ from .backstops import Backstops
 from .last_words import LastWords
 from .moves import STOPPED, Launch, Outcome, interrupted_by, stopped_by
 from .plan import Plan
-from .verdict import Verdict
+from .verdict import Verdict, is_in_response
 from .watch import Watch, has_failed
 from .world import Exited, Interrupted, Output, World
 
@@ -59,8 +59,7 @@ class Supervisor:
         if step.stop:
             for event in self._session.rounds.stop("stopped", "The run was stopped."):
                 self._tell(event)
-            aborted = bool(step.stop.onset.channel and step.stop.chars)
-            self._tell(Stopped(*self._session.guard.stamp(), step.stop, aborted))
+            self._tell(Stopped(*self._session.guard.stamp(), step.stop, is_in_response(step.stop)))
         return step
 
     def _attempt(self, launch: Launch) -> Launch | Outcome:

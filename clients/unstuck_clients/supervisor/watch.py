@@ -25,7 +25,7 @@ from unstuck_protocol import (
 from ..streams.output import OutputReader
 from ..streams.translator import MAIN
 from .plan import Plan
-from .verdict import Verdict
+from .verdict import Verdict, is_in_response
 
 MAX_SUBAGENTS = 64
 
@@ -47,7 +47,7 @@ class Watch:
         self.steps = 0
         self.verdict: Verdict | None = None
         # The end of a run that was not yet told to the session, since only the last may be retried.
-        self.held_end: RunEnd | None = None
+        self._held_end: RunEnd | None = None
         self.last_end: RunEnd | None = None
         self.heard_model = False
         self._message: str | None = None
@@ -69,7 +69,7 @@ class Watch:
     def launched(self, message: str | None) -> None:
         """`message` is what this launch says to the model in unstuck's name."""
         self._message = message
-        self.verdict = self.held_end = self.last_end = None
+        self.verdict = self._held_end = self.last_end = None
         self._opened = self._answered = self.heard_model = False
         self._subagents.clear()
         self._responding.clear()
@@ -132,7 +132,7 @@ class Watch:
             self._answered = isinstance(report, StreamDelta) and report.channel == "text"
 
     def _take_from_main(self, report: Report, now: float) -> None:
-        earlier, self.held_end = self.held_end, None
+        earlier, self._held_end = self._held_end, None
         in_rounds = self.session.rounds.active
         # A round lasts until the command exits, however many runs it holds.
         if earlier and not in_rounds:
@@ -144,7 +144,7 @@ class Watch:
         elif not isinstance(report, RunEnd):
             self.handle(report, now)
         elif in_rounds or (has_failed(report) and (self.can_resume or self._plan.restart)):
-            self.held_end = report
+            self._held_end = report
         else:
             self.handle(report, now)
             self._answered |= self.verdict is not None
@@ -190,7 +190,7 @@ class Watch:
     def _verdict(
         self, detected: Detected | None, event: Corrected | Stopped | Reorient, session: str, now: float
     ) -> Verdict:
-        in_response = bool(detected and detected.detection.onset.channel and detected.detection.chars)
+        in_response = detected is not None and is_in_response(detected.detection)
         final = isinstance(event, Stopped) and (
             not self._stops_for_want_of_resume or bool(self._plan.every_s)
         )

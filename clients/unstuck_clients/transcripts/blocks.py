@@ -78,7 +78,7 @@ def add_results(conversation: Conversation, content: object) -> bool:
     for block in as_records(content):
         match block:
             case {"tool_use_id": call_id}:
-                conversation.result(identifier(call_id), text_of(block.get("content")), failed(block))
+                conversation.result(identifier(call_id), text_of(block.get("content")), error_flag(block))
             case {"functionResponse": dict(reply)}:
                 conversation.result(identifier(reply.get("id")), *gemini_reply(reply))
             case _:
@@ -87,7 +87,7 @@ def add_results(conversation: Conversation, content: object) -> bool:
     return found
 
 
-def failed(result: Record) -> bool | None:
+def error_flag(result: Record) -> bool | None:
     flag = first(result, "is_error", "isError")
     return flag if isinstance(flag, bool) else None
 

@@ -23,13 +23,13 @@ def read(records: list[Record]) -> Iterator[Run]:
     session = next(filter(None, (as_text(record.get("sessionId")) for record in reversed(records))), None)
     for agent, chain in _chains(records).items():
         paths = active_paths(chain, "uuid", _parent, _is_message)
-        pieces = _Pieces(chain)
-        runs = [Run(pieces.converse(path).finish(), session) for path in paths]
+        turns = _Turns(chain)
+        runs = [Run(turns.converse(path).finish(), session) for path in paths]
         for run in runs:
             if agent:
                 run.id = f"{session}/{agent}" if session else agent
             if run is runs[-1]:
-                run.notes = left_out(len(pieces.unused))
+                run.notes = left_out(len(turns.unused))
             if run.steps:
                 yield run
 
@@ -76,7 +76,7 @@ def _result_ids(record: Record) -> list[str]:
     ]
 
 
-class _Pieces:
+class _Turns:
     """Each block of a response is a record, and the results of parallel calls hang beside the path."""
 
     def __init__(self, chain: list[Record]) -> None:

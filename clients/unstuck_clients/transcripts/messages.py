@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..streams.translator import Record, as_record, as_records, as_text
-from .blocks import INTERRUPTED, add_response, add_results, call_of, failed, is_summary, text_of
+from .blocks import INTERRUPTED, add_response, add_results, call_of, error_flag, is_summary, text_of
 from .conversation import Conversation
 from .fields import first, identifier, tokens_of
 from .run import Run
@@ -39,7 +39,7 @@ def add_message(conversation: Conversation, message: Record) -> bool:
         case "tool" | "function":
             if not add_results(conversation, content):
                 call_id = identifier(message.get("tool_call_id"))
-                conversation.result(call_id, text_of(content), failed(message))
+                conversation.result(call_id, text_of(content), error_flag(message))
         case _:
             return add_item(conversation, message)
     return True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..streams.translator import Record, as_record, as_text
-from .blocks import add_response, failed, text_of
+from .blocks import add_response, error_flag, text_of
 from .conversation import Conversation
 from .fields import identifier, tokens_of
 from .run import Run
@@ -41,7 +41,7 @@ def _add_entry(conversation: Conversation, entry: Record) -> None:
         case "assistant":
             _add_assistant(conversation, message)
         case "toolResult":
-            conversation.result(identifier(message.get("toolCallId")), text_of(content), failed(message))
+            conversation.result(identifier(message.get("toolCallId")), text_of(content), error_flag(message))
         case "custom_message" | "custom" | "hookMessage" if content is not None:
             conversation.injected(text_of(content))
         case "compaction":

@@ -45,9 +45,8 @@ def _pages_on(call: Call, earlier: list[Call]) -> bool:
 def _goes_over_old_ground(call: Call, earlier: list[Call]) -> bool:
     """Reads, and searches for something else, are left to the rules that only correct."""
     request = call.request
-    if (
-        request.role is Role.READ and call.reply.empty and call.change is not Change.NONE
-    ):  # past the last page
+    past_last_page = request.role is Role.READ and call.reply.empty and call.change is not Change.NONE
+    if past_last_page:
         return any((it.request.place, it.reply.gist) == (request.place, call.reply.gist) for it in earlier)
     if request.role is Role.READ and not call.reply.failed:
         return any(it.identity == call.identity for it in earlier) and any(

@@ -158,7 +158,9 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
     elif role is Role.OTHER and (hints & _BRIEF_KEYS or "task" in fields):
         role = Role.DELEGATE
     elif role is Role.SEARCH and pattern and not hints & {"page", "cursor"}:
-        place = _text([fields[key] for key in unpaged if key not in _PATTERN_KEYS and _names(fields[key])])
+        others = [fields[key] for key in unpaged if key not in _PATTERN_KEYS]
+        # A flag or a count names no place.
+        place = _text([value for value in others if not isinstance(value, int | float)])
     elif role is Role.READ or (paged and role in (Role.LOOK, Role.SEARCH, Role.OTHER)):
         role, place = Role.READ, _PAGE_IN_URL.sub("", place or _text([fields[key] for key in unpaged]))
     elif role is Role.SEARCH:
@@ -184,11 +186,6 @@ def _changes_nothing(fields: Fields) -> bool:
 def _same_old_and_new(edit: Fields) -> bool:
     pairs = [(edit[key], edit.get(f"new{key[3:]}")) for key in edit if key.startswith("old")]
     return bool(pairs) and all(old == new for old, new in pairs)
-
-
-def _names(value: object) -> bool:
-    """Could this value name a place, unlike a flag or a count?"""
-    return not isinstance(value, int | float)
 
 
 def _role(verbs: set[str]) -> Role | None:
