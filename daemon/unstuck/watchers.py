@@ -107,25 +107,21 @@ class Watchers:
     def end_turn(self) -> Detection | None:
         self.leave_response()
         self._turns_of_run += 1
-        detection = self._calls.turn_end(self._last_step) if self.intake.listening else None
+        detection = self._calls.turn_end() if self.intake.listening else None
         return detection if self._turns_of_run > self._excused_turns else None
 
     def compacted(self) -> Detection | None:
-        return self._calls.compacted(self._last_step) if self.intake.listening else None
+        return self._calls.compacted() if self.intake.listening else None
 
     def end_run(self, report: RunEnd, *, counts: bool) -> Detection | None:
         self._enter_run()
         self._in_run = False
-        return self.runs.end(report, self._last_step) if counts and self.intake.listening else None
-
-    @property
-    def _last_step(self) -> int:
-        return max(self.step - 1, 0)
+        return self.runs.end(report) if counts and self.intake.listening else None
 
     def _enter_run(self) -> None:
         """Hosts need not report prompts."""
         if not self._in_run:
-            self.runs.start(self._last_step, True)
+            self.runs.start(max(self.step - 1, 0), True)
             self._in_run = True
 
     def _start_response(self) -> None:

@@ -103,7 +103,7 @@ class CallWatch:
         self._trail.add(call)
         return self._ask(rules, call)
 
-    def turn_end(self, step: int) -> Detection | None:
+    def turn_end(self) -> Detection | None:
         self._turns_reported = True
         detection = None
         for rule in self._rules:
@@ -113,7 +113,7 @@ class CallWatch:
         self._next_turn()
         return detection
 
-    def compacted(self, step: int) -> Detection | None:
+    def compacted(self) -> Detection | None:
         self._since_compaction = Seen(1024)
         self._trail = Trail(self._settings.cycle_max_calls)
         detection = None

@@ -77,7 +77,7 @@ class RunWatch:
         """The report's outcome, else the last visible text of this run."""
         return self._read_outcome(report)[0]
 
-    def end(self, report: RunEnd, step: int) -> Detection | None:
+    def end(self, report: RunEnd) -> Detection | None:
         run = self._summarize(report)
         stalls = run.error or run.stance & (Stance.BLOCKED | Stance.PROMISES)
         self.answered = bool(run.actions and run.outcome.key and not stalls)
