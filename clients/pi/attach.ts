@@ -107,6 +107,7 @@ export function attach(
     return { ...verdict, message: message ?? verdict.message };
   }
 
+  // The daemon starts with the first message, so this is still in time for `initialize`.
   capabilities.checkpoint_tool = offerCheckpointTool(pi, session);
   registerCommands(pi, options.command, session, display, rounds);
   reporter.listen();

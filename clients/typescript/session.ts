@@ -99,7 +99,7 @@ export class Session {
     this.daemon.post("run/end", { ...summary, session: this.session }, this.crossBoundary());
   }
 
-  async control(action: unknown, source: unknown): Promise<void> {
+  async control(action: string, source: string): Promise<void> {
     this.daemon.notify("session/control", { session: this.session, action, source });
     await this.refresh();
   }

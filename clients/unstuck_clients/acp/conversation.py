@@ -125,7 +125,7 @@ class Conversation:
                 self._out.answer_editor(turn.id, {"stopReason": "cancelled"})
             return turn.verdict is None
         if turn.verdict or as_record(answer.result).get("stopReason") == "cancelled":
-            self._end_cut_run(now, quietly=not turn.verdict)
+            self._end_cut_run(now, mark_calls_failed=turn.verdict is not None)
         else:
             *last_words, summary = self.updates.end_run(answer.error.message if answer.error else None)
             turn.verdict = self._report(last_words, now)
@@ -160,16 +160,16 @@ class Conversation:
     def _drop(self, turn: Turn, now: float) -> None:
         """The turn is over before its verdict, if it has one, could be carried out."""
         self.turn = None
-        self._end_cut_run(now, quietly=True)
+        self._end_cut_run(now, mark_calls_failed=False)
         if isinstance(turn.verdict, Corrected):
             # A correction that the model never got must not count towards a stop.
             self._session.control("reset")
         elif turn.verdict and turn.cancelled_by_editor:
             self.tell(f"{_stop_reason(turn.verdict)}\n{_WAY_ON}")
 
-    def _end_cut_run(self, now: float, *, quietly: bool = False) -> None:
+    def _end_cut_run(self, now: float, *, mark_calls_failed: bool) -> None:
         # An editor marks unfinished calls only after a cancel of its own.
-        for call_id in () if quietly else self.updates.open_calls:
+        for call_id in self.updates.open_calls if mark_calls_failed else ():
             self._out.update(self._name, "tool_call_update", toolCallId=call_id, status="failed")
         # The reports before the last could bring a verdict, which there is no turn left to carry out.
         self._report(self.updates.end_run(interrupted=True)[-1:], now)

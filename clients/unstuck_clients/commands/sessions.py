@@ -16,7 +16,7 @@ from ..hooks.wording import printable
 if TYPE_CHECKING:
     from ..hooks.connection import Connection
 
-_NONE = (
+_NO_SESSIONS = (
     "No session is being guarded through hooks. One appears when Claude Code, Codex or Gemini CLI gets a "
     "prompt; if it has had one, run `unstuck doctor`. In Pi, type /unstuck."
 )
@@ -39,7 +39,7 @@ def status(session: str | None) -> None:
             )
             click.echo("\n" + "\n".join(map(printable, details["message"].splitlines())))
         elif not sessions:
-            click.echo(_NONE)
+            click.echo(_NO_SESSIONS)
 
 
 @click.command()
@@ -71,7 +71,7 @@ def _control(action: str, name: str | None) -> None:
     here = Path.cwd().resolve()
     with _daemon() as (daemon, sessions):
         if not sessions:
-            raise click.ClickException(_NONE)
+            raise click.ClickException(_NO_SESSIONS)
         chosen = _named(name, sessions) if name else _likeliest(action, sessions, here)
         family = _with_subagents(chosen, sessions)
         answer, *_ = daemon.ask(*((it["session"], ("session/control", {"action": action})) for it in family))

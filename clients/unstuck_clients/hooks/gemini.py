@@ -46,7 +46,7 @@ def _subagent(notes: Json) -> str | None:
     return f"subagent-{notes['subagents']}" if notes.get("delegated") else None
 
 
-def _is_anyones(notes: Json) -> bool:
+def _cannot_tell_whose(notes: Json) -> bool:
     """Subagents that run side by side cannot be told apart, and together they might look like a loop."""
     return bool(notes.get("delegated") and notes["crowded"])
 
@@ -57,7 +57,7 @@ def _after_tool(event: Json, notes: Json) -> Step | None:
     if name == _DELEGATE and notes.get("delegated"):
         finished = _subagent(notes)
         notes["delegated"] -= 1
-    elif _is_anyones(notes):
+    elif _cannot_tell_whose(notes):
         return None
     subagent = None if finished else _subagent(notes)
     if subagent is None:
@@ -73,7 +73,7 @@ def _before_model(messages: list[str], notes: Json) -> Step | None:
     if messages and messages[0].startswith("<session_context>"):
         # The main agent speaks, so a delegation that was refused or cancelled is over too.
         notes["delegated"] = 0
-    if _is_anyones(notes):
+    if _cannot_tell_whose(notes):
         return None
     reports = [TURN_END] if notes.pop("turn_open", False) else []
     # PreCompress fires before every request, so only a new summary proves a compaction.

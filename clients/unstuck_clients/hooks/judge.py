@@ -65,6 +65,7 @@ class Judge:
             case {"type": "corrected"} if not step.host_corrects:
                 self._verdict.for_person.append(wording.corrected(_who(step), event["detection"]["reason"]))
                 if not step.subagent:
+                    # Gemini's translator counts on from here.
                     self._notes["calls_since_correction"] = 0
                 return str(event["message"])
             case {"type": "reorient"}:

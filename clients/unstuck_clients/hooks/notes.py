@@ -58,9 +58,10 @@ def is_first_time(notes: Json, key: str, text: str) -> bool:
 def is_second_copy(notes: Json, event: str) -> bool:
     """With the user's hooks and a project's both installed, each event comes once by each command line."""
     me, key = digest(sys.orig_argv), digest(event)
-    for seen, *heard_by in (events := notes.get("events", [])):
+    for entry in notes.get("events", []):
+        seen, *heard_by = entry
         if seen == key and me not in heard_by:
-            events[events.index([seen, *heard_by])].append(me)
+            entry.append(me)
             return True
     remember(notes, "events", [key, me])
     return False

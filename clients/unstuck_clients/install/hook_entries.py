@@ -55,7 +55,7 @@ class HookEntries:
                 document.append(("hooks",), [group], event)
         return document.text
 
-    def removed(self, text: str) -> str | None:
+    def removed(self, text: str) -> str:
         document = self.parse(text)
         ours = list(self._ours(document))
         for path in reversed(ours):

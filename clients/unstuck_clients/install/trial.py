@@ -11,6 +11,7 @@ from pathlib import Path
 
 from unstuck import InvalidInput
 
+from ..hooks.runtime import enter_folder
 from ..hooks.step import Json
 from ..launch import SUPERVISED
 
@@ -41,9 +42,9 @@ _SETTINGS = {
 
 
 def try_hook(host: str, command: str) -> None:
+    # These need fcntl, and the rest of the doctor also runs on Windows.
     from ..hooks.connection import Connection
     from ..hooks.notes import file_of
-    from ..hooks.runtime import enter_folder
 
     id = f"doctor-{os.urandom(4).hex()}"
     session, (prompt_event, call) = f"{host}:{id}", _EVENTS[host]
