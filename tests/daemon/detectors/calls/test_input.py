@@ -83,7 +83,7 @@ def busy(watch, calls):
         watch.said("thinking", " ".join(f"confidential{n}x{i}" for i in range(30)) + " ", n)
         watch.call("read", {"path": f"confidential{n}.py"}, source(n * 60, 60, "confidential"), False, n)
         watch.call("bash", {"command": f"confidential {n}"}, f"Error: confidential {n}", False, n)
-        watch.turn_end(n)
+        watch.turn_end()
 
 
 def test_memory_is_bounded():
