@@ -4,11 +4,15 @@ import asyncio
 import contextlib
 import os
 import queue
+import select
+import stat
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
+
+import anyio
 
 from .daemon import Daemon
 
@@ -53,9 +57,28 @@ async def serve_stdio(daemon: Daemon) -> None:
         with contextlib.suppress(OSError):
             fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, _READ_BYTES)
     reader, writer = _Worker(), _Worker()
-    await daemon.converse(
-        lambda: reader.run(lambda: os.read(0, _READ_BYTES)), lambda data: writer.run(lambda: _write_all(data))
-    )
+    # A thread hand-off each way would cost more than judging a tool result, so pipes do without if they can.
+    reads_a_pipe, writes_a_pipe = _is_pipe(0), _is_pipe(1)
+
+    async def receive() -> bytes:
+        if not reads_a_pipe:
+            return await reader.run(lambda: os.read(0, _READ_BYTES))
+        await anyio.wait_readable(0)
+        return os.read(0, _READ_BYTES)
+
+    async def send_all(data: bytes) -> None:
+        if writes_a_pipe and len(data) <= select.PIPE_BUF and select.select([], [1], [], 0)[1]:
+            _write_all(data)
+        else:
+            await writer.run(lambda: _write_all(data))
+
+    await daemon.converse(receive, send_all)
+
+
+def _is_pipe(descriptor: int) -> bool:
+    """Node hands its children sockets. Windows cannot wait on its pipes."""
+    mode = os.fstat(descriptor).st_mode
+    return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
 
 
 def _write_all(data: bytes) -> None:
