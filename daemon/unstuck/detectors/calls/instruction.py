@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ..sentences import sentences_outside_code
 from .request import words_of
 from .seen import checksums
 
@@ -10,8 +11,6 @@ _END_CHARS = 700
 _NUMBER_WORDS = {"four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 _NUMBER_WORDS |= {"twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50, "hundred": 100}
 
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.?!]\s|[\n。]")
 _TIMES = re.compile(
     rf"(?<![\d.,a-z])(\d{{1,3}}|{'|'.join(_NUMBER_WORDS)})"
     r"(?:x\b| ?[×次遍回번]|(?: more| separate| consecutive)?[ -]?"
@@ -44,7 +43,7 @@ class Instruction(NamedTuple):
 def read_instruction(text: str) -> Instruction:
     if len(text) > 2 * _END_CHARS:
         text = f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
-    sentences = [it.strip() for it in _SENTENCE_END.split(_CODE.sub(" ", text.lower()))]
+    sentences = [it.strip() for it in sentences_outside_code(text.lower())]
     counts = [
         _NUMBER_WORDS.get(found[1]) or int(found[1])
         for sentence in sentences

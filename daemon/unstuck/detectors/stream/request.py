@@ -4,12 +4,12 @@ import math
 import re
 from typing import NamedTuple
 
+from ..sentences import sentences_outside_code
+
 _READ_CHARS = 2000
 _NUMBER = r"(?<![\d.,])\d{1,3}(?:,\d{3}|\d{0,3})(?!\d)"
 # An amount stands alone, or as a side of a grid. The numbers in a version, an id or an address do not.
 _AMOUNTS = re.compile(rf"(?:(?<![!-'*-Z^-~])|(?<=\d[x*]))({_NUMBER})(?![.:/-]\d|[a-wyzA-Z_])")
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.?!]\s|[\n。]")
 _UNITS = (
     r"times|x|lines?|rows?|cop(?:y|ies)|items|entries|records|verses|repe\w+"
     r"|mal|zeilen|fois|lignes|veces|l[ií]neas|vezes|linhas|volte|righe|keer|razy|kez|раза?|строк\w*"
@@ -30,7 +30,7 @@ def read_request(instruction: str) -> Request:
     if len(instruction) > _READ_CHARS:
         instruction = f"{instruction[: _READ_CHARS // 2]}\n{instruction[-_READ_CHARS // 2 :]}"
     counts = [_value(before or after) for before, after in _COUNTS.findall(instruction)]
-    sentences = _SENTENCE_END.split(_CODE.sub(" ", instruction))
+    sentences = sentences_outside_code(instruction)
     return Request(max(counts, default=0), max(*map(_cells, sentences), *counts, 0))
 
 
