@@ -23,7 +23,7 @@ from unstuck_protocol.requests import State
 
 from .continuation import Continuations
 from .messages import OwnMessages, corrective_message
-from .policy import Overrides, Trigger, default_action, next_state
+from .policy import Overrides, Trigger, default_action, is_in_response, next_state
 from .refusal import InvalidInput
 from .stamp import Stamp
 from .watchers import Watchers
@@ -148,7 +148,7 @@ class LoopGuard:
         return self._act(question.detection, action or question.default, question.streaming)
 
     def _act(self, detection: Detection, action: Action, streaming: bool) -> list[Event]:
-        response = self.watchers.intake.response if detection.onset.channel and detection.chars else None
+        response = self.watchers.intake.response if is_in_response(detection) else None
         detected = Detected(*self.stamp(), detection, action, response)
         if action in ("ignore", "notify"):
             return [detected]

@@ -17,6 +17,7 @@ from unstuck.config import Config
 from unstuck.durations import spoken
 from unstuck.faults import describe_fault
 from unstuck.messages import MARKER
+from unstuck.policy import is_in_response
 from unstuck.retry import diagnose, passes
 from unstuck.rounds import MAX_TEXT_CHARS
 from unstuck_protocol import Capabilities, Corrected, Event, Notice, Retry, Round, RunEnd, Stopped
@@ -26,7 +27,7 @@ from .backstops import Backstops
 from .last_words import LastWords
 from .moves import STOPPED, Launch, Outcome, interrupted_by, stopped_by
 from .plan import Plan
-from .verdict import Verdict, is_in_response
+from .verdict import Verdict
 from .watch import Watch, has_failed
 from .world import Exited, Interrupted, Output, World
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from unstuck_protocol import (
     Corrected,
     Detected,
-    Detection,
     Prompt,
     Reorient,
     Report,
@@ -21,10 +20,6 @@ from unstuck_protocol import (
 SETTLE_S = 0.5
 # A call under way, such as an edit made in parallel, is not cut in half unless it takes longer than this.
 CALL_S = 10.0
-
-
-def is_in_response(detection: Detection) -> bool:
-    return bool(detection.onset.channel and detection.chars)
 
 
 @dataclass

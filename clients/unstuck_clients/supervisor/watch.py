@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from unstuck.config import Config
-from unstuck.policy import Overrides, default_action
+from unstuck.policy import Overrides, default_action, is_in_response
 from unstuck.session import Session
 from unstuck_protocol import (
     Action,
@@ -25,7 +25,7 @@ from unstuck_protocol import (
 from ..streams.output import OutputReader
 from ..streams.translator import MAIN
 from .plan import Plan
-from .verdict import Verdict, is_in_response
+from .verdict import Verdict
 
 MAX_SUBAGENTS = 64
 

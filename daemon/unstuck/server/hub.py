@@ -64,9 +64,9 @@ class Hub:
             return
         entry = self.table.open(report.session, peer, now)
         entry.owner, entry.session.guard.host = peer, peer.capabilities
-        self.conclude(entry, entry.session.handle(report, now), now, deliver)
+        self._conclude(entry, entry.session.handle(report, now), now, deliver)
 
-    def conclude(self, entry: Entry, events: list[Event], now: float, deliver: Deliver) -> None:
+    def _conclude(self, entry: Entry, events: list[Event], now: float, deliver: Deliver) -> None:
         question = entry.session.question
         if question is None:
             self._log_detections(events)
@@ -137,7 +137,7 @@ class Hub:
         del self._asking[asked.id]
         events = entry.session.answer(answer, now)
         # The reports that waited may show a turn under way, which a round must queue behind.
-        self.conclude(
+        self._conclude(
             entry, events if entry.waiting else events + entry.session.tick(now), now, asked.deliver
         )
         while entry.waiting and not entry.asked:
