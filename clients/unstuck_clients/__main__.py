@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     # A hook runs once per tool call, so it skips the cost of importing click.
     if len(sys.argv) == 3 and sys.argv[1] == "hook" and not sys.argv[2].startswith("-"):
-        from .hooks.bridge import run_hook
+        from .routes.hook.bridge import run_hook
 
         sys.exit(run_hook(sys.argv[2]))
 

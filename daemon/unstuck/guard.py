@@ -25,13 +25,13 @@ from unstuck_protocol import (
 from unstuck_protocol.reports import Origin, ResponseId
 from unstuck_protocol.requests import CheckpointFields, ControlAction
 
-from .commands import run_command
-from .config import Config
 from .faults import describe_fault
-from .policy import ACTIONS, Overrides
-from .retry import diagnose
-from .session import Session
-from .settings import check_settings, resolve_settings
+from .session.commands import run_command
+from .session.policy import ACTIONS, Overrides
+from .session.session import Session
+from .settings.files import Config
+from .settings.values import check_settings, resolve_settings
+from .unattended.retry import diagnose
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

@@ -5,9 +5,9 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from unstuck.config import Config
-from unstuck_clients.scan.replay import replay
-from unstuck_clients.transcripts.messages import read_messages
+from unstuck.settings.files import Config
+from unstuck_clients.formats.transcripts.messages import read_messages
+from unstuck_clients.routes.scan.replay import replay
 
 from .report import Unsound
 

@@ -8,7 +8,7 @@ import json
 import math
 from pathlib import Path
 
-from unstuck.errors import classify
+from unstuck.unattended.errors import classify
 from unstuck_protocol import Settings
 
 

@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from tests.clients.transcripts.samples import ClaudeCode, lines, openai_turn, tool_result, tool_use
-from unstuck_clients.scan.pool import count_cores
+from unstuck_clients.routes.scan.pool import count_cores
 
 LOOP_EVERY = 10
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from unstuck.config import load_config
+from unstuck.settings.files import load_config
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unstuck.errors import classify, reset_at
+from unstuck.unattended.errors import classify, reset_at
 from unstuck_protocol import Settings
 
 CLASSES = {

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from unstuck.patterns import compile_pattern, matches
+from unstuck.settings.patterns import compile_pattern, matches
 
 
 def test_searches_without_regard_to_case():

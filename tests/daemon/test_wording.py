@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unstuck.wording import Wording, clearly_same
+from unstuck.evidence.gist import Wording, clearly_same
 
 
 def same(a, b):

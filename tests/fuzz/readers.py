@@ -17,10 +17,10 @@ import atheris
 with atheris.instrument_imports(include=["unstuck_clients"]):
     from tests.clients.transcripts.reading import read
     from tests.clients.transcripts.samples import FORMATS, lines, slots
-    from unstuck.config import Config
-    from unstuck_clients import transcripts
-    from unstuck_clients.scan.verdict import judge
-    from unstuck_clients.transcripts.run import Run
+    from unstuck.settings.files import Config
+    from unstuck_clients.formats import transcripts
+    from unstuck_clients.formats.transcripts.run import Run
+    from unstuck_clients.routes.scan.verdict import judge
 
 ODD_VALUES = [None, True, -1, 1e999, 10**30, "", "\ud800", [], [[]], [None], {}, [{}]]
 # The readers' own string constants are the keys and values that lead somewhere.

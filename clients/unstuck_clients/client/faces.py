@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from unstuck import InvalidInput
-from unstuck.settings import check_settings
+from unstuck.settings.values import check_settings
 from unstuck_protocol import (
     PROTOCOL_VERSION,
     Action,

@@ -13,6 +13,6 @@ from .options import settings_option
 @click.argument("agent", nargs=-1, required=True, type=click.UNPROCESSED)
 def acp(agent: tuple[str, ...], flags: dict[str, Any]) -> None:
     """Guard an Agent Client Protocol agent inside an editor. Exits as the agent does."""
-    from ..acp.relay import relay
+    from ..routes.acp.relay import relay
 
     sys.exit(relay(agent, flags))

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ..hooks.wording import printable
+from ..routes.hook.wording import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "FIX": "red"}
 

@@ -9,6 +9,6 @@ import click
 @click.argument("host", type=click.Choice(["claude-code", "codex", "gemini"]))
 def hook(host: str) -> None:
     """Answer one hook event from stdin. `unstuck install` sets this up."""
-    from ..hooks.bridge import run_hook
+    from ..routes.hook.bridge import run_hook
 
     sys.exit(run_hook(host))

@@ -7,9 +7,9 @@ import click
 
 from unstuck import InvalidInput
 
-from ..hooks.wording import printable
 from ..install.hosts import HOSTS
 from ..install.settings_file import SettingsFile, cause_of
+from ..routes.hook.wording import printable
 
 _host = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
 _project = click.option("--project", is_flag=True, help="For the project in this folder, not for the user.")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from unstuck.durations import parse_duration
-from unstuck.rounds import MAX_PAUSE_S
+from unstuck.unattended.rounds import MAX_PAUSE_S
 
 from .options import settings_option
 
@@ -83,9 +83,9 @@ def run(
     """Supervise a headless agent. Exits with 3 if it was stopped, and otherwise as the command does."""
     if sys.platform == "win32":
         raise click.UsageError("unstuck run needs Unix process groups; on Windows, use WSL")
-    from ..supervisor.main import supervise
-    from ..supervisor.outlet import fill_standard_streams
-    from ..supervisor.plan import Plan
+    from ..routes.run.main import supervise
+    from ..routes.run.outlet import fill_standard_streams
+    from ..routes.run.plan import Plan
 
     plan = Plan(
         command,

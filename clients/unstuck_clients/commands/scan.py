@@ -10,7 +10,7 @@ from .options import settings_option
 
 
 def _check_page(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    from ..scan.paths import named_as_transcript
+    from ..routes.scan.paths import named_as_transcript
 
     # `scan --html *.jsonl` would otherwise overwrite the first transcript.
     if path and path.exists() and named_as_transcript(path.name):
@@ -36,6 +36,6 @@ def scan(paths: tuple[str, ...], as_json: bool, html: Path | None, flags: dict[s
     PATH is a file (also .gz or .zst), a folder, or - for standard input. The format is recognised by
     content. Exit 0: nothing to correct or stop; 1: a loop; 2: trouble.
     """
-    from ..scan import main
+    from ..routes.scan import main
 
     sys.exit(main.scan(paths, as_json=as_json, html=html, flags=flags))

@@ -10,11 +10,11 @@ import click
 
 from unstuck.durations import spoken
 
-from ..hooks.step import Json
-from ..hooks.wording import printable
+from ..routes.hook.step import Json
+from ..routes.hook.wording import printable
 
 if TYPE_CHECKING:
-    from ..hooks.connection import Connection
+    from ..routes.hook.connection import Connection
 
 _NO_SESSIONS = (
     "No session is being guarded through hooks. One appears when Claude Code, Codex or Gemini CLI gets a "
@@ -88,8 +88,8 @@ def _daemon() -> Iterator[tuple["Connection", list[Json]]]:
     """The connection and the sessions, the last active first. It starts no daemon."""
     if sys.platform == "win32":
         raise click.ClickException("Hooks need Unix sockets.")
-    from ..hooks.connection import Connection
-    from ..hooks.runtime import Fault, enter_folder
+    from ..routes.hook.connection import Connection
+    from ..routes.hook.runtime import Fault, enter_folder
 
     try:
         with chdir(Path()):

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from unstuck import InvalidInput
-from unstuck.config import load_config
+from unstuck.settings.files import load_config
 
-from ..hooks.runtime import Fault
 from ..launch import own_command
+from ..routes.hook.runtime import Fault
 from .hook_entries import HookEntries
 from .hosts import HOSTS
 from .json_text import JsonText

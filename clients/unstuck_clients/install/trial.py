@@ -11,9 +11,9 @@ from pathlib import Path
 
 from unstuck import InvalidInput
 
-from ..hooks.runtime import enter_folder
-from ..hooks.step import Json
 from ..launch import SUPERVISED
+from ..routes.hook.runtime import enter_folder
+from ..routes.hook.step import Json
 
 _TIMEOUT_S = 20
 _CALLS = 10
@@ -43,8 +43,8 @@ _SETTINGS = {
 
 def try_hook(host: str, command: str) -> None:
     # These need fcntl, and the rest of the doctor also runs on Windows.
-    from ..hooks.connection import Connection
-    from ..hooks.notes import file_of
+    from ..routes.hook.connection import Connection
+    from ..routes.hook.notes import file_of
 
     id = f"doctor-{os.urandom(4).hex()}"
     session, (prompt_event, call) = f"{host}:{id}", _EVENTS[host]

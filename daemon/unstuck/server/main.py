@@ -8,8 +8,8 @@ import anyio
 
 from unstuck_protocol.framing import FRAMINGS
 
-from ..config import load_config
 from ..refusal import InvalidInput
+from ..settings.files import load_config
 from .daemon import Daemon
 from .hub import Hub
 from .log import Log

@@ -28,9 +28,9 @@ from unstuck_protocol.requests import (
     Shutdown,
 )
 
-from ..commands import run_command
-from ..retry import diagnose
-from ..settings import check_settings, resolve_settings
+from ..session.commands import run_command
+from ..settings.values import check_settings, resolve_settings
+from ..unattended.retry import diagnose
 from .hub import Hub
 from .peer import Peer
 from .table import Entry

@@ -9,8 +9,8 @@ from unstuck_protocol import Event
 from unstuck_protocol.envelope import LIMIT_EXCEEDED, RpcError
 from unstuck_protocol.requests import Question
 
-from ..config import Config
-from ..session import Session
+from ..session.session import Session
+from ..settings.files import Config
 from .peer import Peer
 
 MAX_SESSIONS = 10_000

@@ -4,8 +4,8 @@ import itertools
 import json
 
 from tests.support import LOOP
-from unstuck.config import Config
-from unstuck_clients.acp.proxy import Proxy
+from unstuck.settings.files import Config
+from unstuck_clients.routes.acp.proxy import Proxy
 
 
 def line(message):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unstuck_clients.acp.lane import Lane
+from unstuck_clients.routes.acp.lane import Lane
 
 
 @given(st.lists(st.text("ab\n", max_size=9).map(str.encode)))

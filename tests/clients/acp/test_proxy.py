@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.clients.acp.bench import Bench, line
 from tests.support import LOOP
-from unstuck.session import Session
-from unstuck_clients.acp.conversation import CANCEL_PATIENCE_S
+from unstuck.session.session import Session
+from unstuck_clients.routes.acp.conversation import CANCEL_PATIENCE_S
 
 PERMISSION = {
     "method": "session/request_permission",

@@ -144,5 +144,5 @@ def test_a_warm_hook_imports_nothing_slow(warm):
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     added = imports(UNSTUCK, "hook", "codex") - imports("-c", "pass")
-    assert "unstuck_clients.hooks.bridge" in added
+    assert "unstuck_clients.routes.hook.bridge" in added
     assert not added & {"click", "msgspec", "unstuck", "typing", "pathlib", "dataclasses", "subprocess"}

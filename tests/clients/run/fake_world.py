@@ -5,10 +5,10 @@ from collections import deque
 from dataclasses import dataclass
 
 from tests.clients.streams.records import lines
-from unstuck.config import Config
-from unstuck_clients.supervisor.plan import Plan
-from unstuck_clients.supervisor.supervisor import Supervisor
-from unstuck_clients.supervisor.world import Exited, Interrupted, Output
+from unstuck.settings.files import Config
+from unstuck_clients.routes.run.plan import Plan
+from unstuck_clients.routes.run.supervisor import Supervisor
+from unstuck_clients.routes.run.world import Exited, Interrupted, Output
 
 HANG = 1e6
 

@@ -3,9 +3,9 @@ import shlex
 import pytest
 
 from tests.clients.streams.records import Claude
-from unstuck_clients.streams import recognise
-from unstuck_clients.supervisor.host_commands import prints_host_stream, read_host_command
-from unstuck_clients.supervisor.plan import Plan
+from unstuck_clients.formats.streams import recognise
+from unstuck_clients.routes.run.host_commands import prints_host_stream, read_host_command
+from unstuck_clients.routes.run.plan import Plan
 
 JSON = "--output-format stream-json"
 

@@ -2,8 +2,8 @@ import pytest
 
 from tests.clients.run.fake_world import HANG, Run
 from tests.clients.streams.records import CONVERSATION, WRITERS, Claude, ClaudePartial, report
-from unstuck.session import Session
-from unstuck_clients.supervisor.world import Exited, Output
+from unstuck.session.session import Session
+from unstuck_clients.routes.run.world import Exited, Output
 
 RUMINATION = "I should check the cache once more before I go on with anything else. " * 200
 SCRIPT = ["./agent.sh"]

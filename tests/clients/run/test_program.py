@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from tests.clients.streams.records import CONVERSATION, Claude, lines
-from unstuck_clients.supervisor.announcer import Announcer
+from unstuck_clients.routes.run.announcer import Announcer
 from unstuck_protocol import Detection, Onset, Stopped
 
 RUN = [sys.executable, "-m", "unstuck_clients", "run"]
 # For tests that sit out the time between the polite signal and the kill.
 _SHORT_GRACE = (
-    "import unstuck_clients.supervisor.machine as m, unstuck_clients.cli as c; m.GRACE_S = 0.3; c.cli()"
+    "import unstuck_clients.routes.run.machine as m, unstuck_clients.cli as c; m.GRACE_S = 0.3; c.cli()"
 )
 HASTY_RUN = [sys.executable, "-c", _SHORT_GRACE, "run"]
 LOOP = "while :; do printf 'I should check the cache once more before I go on. '; done"

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.clients.run.fake_world import HANG, Run
 from tests.clients.streams.records import WRITERS, Claude, Gemini
-from unstuck_clients.supervisor.supervisor import RETRY_MESSAGE
-from unstuck_clients.supervisor.world import Exited, Output
+from unstuck_clients.routes.run.supervisor import RETRY_MESSAGE
+from unstuck_clients.routes.run.world import Exited, Output
 
 SCRIPT = ["./agent.sh"]
 OVERLOADED = "API Error: 529 Overloaded"

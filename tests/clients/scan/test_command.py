@@ -7,7 +7,7 @@ import pytest
 
 from tests.clients.transcripts import samples
 from tests.clients.transcripts.samples import FAILURE, SPIRAL, lines, openai, openai_messages
-from unstuck.session import Session
+from unstuck.session.session import Session
 
 
 def write(name, content):

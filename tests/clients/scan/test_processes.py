@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.clients.transcripts.samples import lines, openai_messages
-from unstuck.config import Config
-from unstuck_clients.scan.paths import find_files
-from unstuck_clients.scan.pool import map_in_order
-from unstuck_clients.scan.scanner import scan_files
+from unstuck.settings.files import Config
+from unstuck_clients.routes.scan.paths import find_files
+from unstuck_clients.routes.scan.pool import map_in_order
+from unstuck_clients.routes.scan.scanner import scan_files
 
 SCAN = [sys.executable, "-P", "-m", "unstuck_clients", "scan"]
 

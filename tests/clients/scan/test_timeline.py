@@ -1,9 +1,9 @@
 from tests.clients.transcripts.samples import COMMAND, FAILURE, SPIRAL, openai_messages, openai_turn
-from unstuck.config import Config
-from unstuck_clients.scan.excerpts import Row
-from unstuck_clients.scan.timeline import Gap
-from unstuck_clients.scan.verdict import judge
-from unstuck_clients.transcripts.messages import read_messages
+from unstuck.settings.files import Config
+from unstuck_clients.formats.transcripts.messages import read_messages
+from unstuck_clients.routes.scan.excerpts import Row
+from unstuck_clients.routes.scan.timeline import Gap
+from unstuck_clients.routes.scan.verdict import judge
 
 
 def timeline(messages):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.clients.streams.records import WRITERS, Codex, lines
-from unstuck_clients.streams import output
-from unstuck_clients.streams.output import OutputReader
+from unstuck_clients.formats.streams import output
+from unstuck_clients.formats.streams.output import OutputReader
 from unstuck_protocol import StreamDelta, ToolResult
 
 

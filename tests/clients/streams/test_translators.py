@@ -14,8 +14,8 @@ from tests.clients.streams.records import (
     Pi,
     report,
 )
-from unstuck.session import Session
-from unstuck_clients.streams import recognise
+from unstuck.session.session import Session
+from unstuck_clients.formats.streams import recognise
 from unstuck_protocol import (
     ContextCompacted,
     Detected,

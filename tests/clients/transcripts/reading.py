@@ -2,11 +2,11 @@
 
 import io
 
-from unstuck_clients.scan.replay import replay
-from unstuck_clients.transcripts.decode import read_piece
-from unstuck_clients.transcripts.pieces import Piece, split
-from unstuck_clients.transcripts.reading import Source, read_blocks
-from unstuck_clients.transcripts.run import Run
+from unstuck_clients.formats.transcripts.decode import read_piece
+from unstuck_clients.formats.transcripts.pieces import Piece, split
+from unstuck_clients.formats.transcripts.reading import Source, read_blocks
+from unstuck_clients.formats.transcripts.run import Run
+from unstuck_clients.routes.scan.replay import replay
 
 
 def read(content):

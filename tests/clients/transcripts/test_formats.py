@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from tests.clients.transcripts import samples
 from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import COMMAND, FAILURE, FORMATS, SPIRAL, lines
-from unstuck.config import Config
-from unstuck_clients.scan.verdict import judge
-from unstuck_clients.transcripts.reading import zstd
-from unstuck_clients.transcripts.run import Note, Run, Unreadable
+from unstuck.settings.files import Config
+from unstuck_clients.formats.transcripts.reading import zstd
+from unstuck_clients.formats.transcripts.run import Note, Run, Unreadable
+from unstuck_clients.routes.scan.verdict import judge
 from unstuck_protocol import Prompt, StreamDelta, ToolResult
 
 every_format = pytest.mark.parametrize("name", FORMATS)

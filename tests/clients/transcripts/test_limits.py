@@ -6,9 +6,9 @@ import pytest
 
 from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import FORMATS, lines, openai_turn
-from unstuck_clients.transcripts import pieces
-from unstuck_clients.transcripts.reading import MAX_LINE_BYTES, MIB, Source, read_blocks, zstd
-from unstuck_clients.transcripts.run import Run, Unreadable
+from unstuck_clients.formats.transcripts import pieces
+from unstuck_clients.formats.transcripts.reading import MAX_LINE_BYTES, MIB, Source, read_blocks, zstd
+from unstuck_clients.formats.transcripts.run import Run, Unreadable
 from unstuck_protocol import ToolResult
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.clients.transcripts.reading import actions, one_run, read
 from tests.clients.transcripts.samples import SPIRAL, framed, lines, rpc, traffic
-from unstuck_clients.scan.replay import replay
+from unstuck_clients.routes.scan.replay import replay
 
 
 def interleaved(*sessions):

@@ -6,7 +6,7 @@ from tests.daemon.server.harness import Bench, gist
 from tests.support import LOOP, message
 from unstuck.server.peer import Peer
 from unstuck.server.table import MAX_SESSIONS
-from unstuck.session import Session
+from unstuck.session.session import Session
 from unstuck_protocol.framing import Lines
 
 CIRCLES = {"session": "s", "channel": "thinking", "text": LOOP}

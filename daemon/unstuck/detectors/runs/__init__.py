@@ -5,7 +5,7 @@ from heapq import nsmallest
 
 from unstuck_protocol import Detection, RunEnd, Settings
 
-from ...wording import Wording
+from ...evidence.gist import Wording
 from ..calls import call_key
 from . import (
     empty_runs,

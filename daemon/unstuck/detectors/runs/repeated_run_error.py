@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unstuck_protocol import Detection, RunEnd, Settings
 
-from ...wording import Wording, split_ends
+from ...evidence.gist import Wording, split_ends
 from .run import Run, found, needed, streak
 
 # Sizes, ports and ids change from one failure to the next. Small numbers tell errors apart.

@@ -3,7 +3,7 @@
 import re
 from zlib import crc32
 
-from ...wording import Wording
+from ...evidence.gist import Wording
 from .stance import Stance, stance_of
 
 _SHORT_CHARS = 768

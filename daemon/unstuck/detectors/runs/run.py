@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from unstuck_protocol import Detection, Onset, Settings
 
-from ...wording import Wording
+from ...evidence.gist import Wording
 from .stance import Stance
 
 _EXTRA_RUNS = {"cautious": 1, "balanced": 0, "eager": -1}

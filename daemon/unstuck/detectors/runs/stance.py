@@ -3,7 +3,7 @@
 import re
 from enum import Flag, auto
 
-from ...wording import fold
+from ...evidence.gist import fold
 
 _SHORT_CHARS = 500
 _READ_CHARS = 2000

@@ -1,0 +1,1 @@
+"""The model APIs' messages and deltas, and other formats that belong to no host."""

@@ -1,0 +1,1 @@
+"""All that unstuck knows of each host, one folder a host."""

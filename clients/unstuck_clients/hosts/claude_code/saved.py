@@ -1,0 +1,150 @@
+"""Claude Code's session files. Each subagent is a run of its own."""
+
+from collections.abc import Iterator
+
+from ...formats.streams.translator import Record, as_record, as_records, as_text
+from ...formats.transcripts.blocks import INTERRUPTED, add_response, add_results, text_of
+from ...formats.transcripts.conversation import Conversation
+from ...formats.transcripts.fields import count, identifier, tokens_of
+from ...formats.transcripts.run import Run
+from ...formats.transcripts.tree import active_paths, left_out
+
+_LOCAL_OUTPUT = ("<local-command-", "<bash-")
+_FROM_HOST = ("<task-notification>", "Stop hook feedback:")
+
+
+def recognises(record: Record) -> bool:
+    if "session_id" in record and "sessionId" not in record:
+        return False
+    return "parentUuid" in record or (_is_message(record) and isinstance(record.get("message"), dict))
+
+
+def read(records: list[Record]) -> Iterator[Run]:
+    session = next(filter(None, (as_text(record.get("sessionId")) for record in reversed(records))), None)
+    for agent, chain in _chains(records).items():
+        paths = active_paths(chain, "uuid", _parent, _is_message)
+        turns = _Turns(chain)
+        runs = [Run(turns.converse(path).finish(), session) for path in paths]
+        for run in runs:
+            if agent:
+                run.id = f"{session}/{agent}" if session else agent
+            if run is runs[-1]:
+                run.notes = left_out(len(turns.unused))
+            if run.steps:
+                yield run
+
+
+def _is_message(record: Record) -> bool:
+    return record.get("type") in ("user", "assistant")
+
+
+def _parent(record: Record) -> object:
+    # A compaction starts a new tree, and names the record that it follows.
+    if record.get("subtype") == "compact_boundary":
+        return record.get("logicalParentUuid") or "the record before"
+    return record.get("parentUuid")
+
+
+def _chains(records: list[Record]) -> dict[str, list[Record]]:
+    """The main conversation under "", and each side chain under its agent's id or its first record's."""
+    chains: dict[str, list[Record]] = {"": []}
+    owners: dict[str, str] = {}
+    latest = "subagent"
+    for record in records:
+        uuid = identifier(record.get("uuid"))
+        # A resumed session writes old records again.
+        if uuid in owners or not (uuid or _is_message(record)):
+            continue
+        owner = ""
+        if record.get("isSidechain"):
+            parent = owners.get(identifier(record.get("parentUuid")))
+            begins = record.get("type") == "user" and not _result_ids(record)
+            owner = latest = identifier(record.get("agentId")) or parent or (begins and uuid) or latest
+        if uuid:
+            owners[uuid] = owner
+        chains.setdefault(owner, []).append(record)
+    return chains
+
+
+def _content(record: Record) -> object:
+    return as_record(record.get("message")).get("content")
+
+
+def _result_ids(record: Record) -> list[str]:
+    return [
+        identifier(block["tool_use_id"]) for block in as_records(_content(record)) if "tool_use_id" in block
+    ]
+
+
+class _Turns:
+    """Each block of a response is a record, and the results of parallel calls hang beside the path."""
+
+    def __init__(self, chain: list[Record]) -> None:
+        # The records of each response, and of its calls' results, under its first record's identity.
+        self.unused: dict[int, list[Record]] = {}
+        self._response_of: dict[int, int] = {}
+        callers: dict[str, int] = {}
+        key, message_id = 0, ""
+        for record in chain:
+            if record.get("type") == "assistant":
+                previous, message_id = message_id, identifier(as_record(record.get("message")).get("id"))
+                key = key if message_id and message_id == previous else id(record)
+                callers |= {identifier(block.get("id")): key for block in as_records(_content(record))}
+                self._add(record, key)
+            elif ids := _result_ids(record):
+                self._add(record, callers.get(ids[0], key))
+            elif _is_message(record):
+                message_id = ""
+        self.unused.pop(0, None)
+
+    def _add(self, record: Record, key: int) -> None:
+        self._response_of[id(record)] = key
+        self.unused.setdefault(key, []).append(record)
+
+    def converse(self, path: list[Record]) -> Conversation:
+        conversation = Conversation()
+        for record in path:
+            if id(record) not in self._response_of:
+                _add_record(conversation, record)
+            elif turn := self.unused.pop(self._response_of[id(record)], None):
+                _add_turn(conversation, turn)
+        return conversation
+
+
+def _add_turn(conversation: Conversation, turn: list[Record]) -> None:
+    if turn[0].get("isApiErrorMessage"):
+        conversation.failed(text_of(_content(turn[0])), count(turn[0].get("apiErrorStatus")) or None)
+        return
+    # Claude Code writes some replies itself.
+    if as_record(turn[0].get("message")).get("model") == "<synthetic>":
+        return
+    conversation.begin_response()
+    for record in turn:
+        if record.get("type") == "assistant":
+            add_response(conversation, _content(record))
+            conversation.spent(tokens_of(as_record(record.get("message")).get("usage")))
+    for record in turn:
+        if record.get("type") != "assistant":
+            add_results(conversation, _content(record))
+
+
+def _add_record(conversation: Conversation, record: Record) -> None:
+    match record:
+        case {"subtype": "compact_boundary"} | {"isCompactSummary": True}:
+            conversation.compacted()
+        case {"type": "user"}:
+            _add_prompt(conversation, record, text_of(_content(record)), steers=False)
+        case {"attachment": {"type": "queued_command"} as queued}:
+            _add_prompt(conversation, queued, text_of(queued.get("prompt")), steers=True)
+
+
+def _add_prompt(conversation: Conversation, record: Record, text: str, *, steers: bool) -> None:
+    source = record.get("promptSource")
+    if text.startswith(INTERRUPTED):
+        conversation.end_run(interrupted=True)
+    elif text.startswith(_LOCAL_OUTPUT):
+        pass
+    elif record.get("isMeta") or source == "system" or text.startswith(_FROM_HOST):
+        conversation.injected(text)
+    else:
+        conversation.prompt(text, "user" if source == "typed" else None, steers=steers)

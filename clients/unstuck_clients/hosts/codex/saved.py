@@ -1,0 +1,103 @@
+"""Codex's rollouts. `response_item` records hold the conversation, and most `event_msg` only echo it."""
+
+import re
+from collections.abc import Iterator
+
+from ...formats.streams.translator import Record, as_record, as_records, as_text
+from ...formats.transcripts.blocks import text_of
+from ...formats.transcripts.conversation import Conversation
+from ...formats.transcripts.fields import count, identifier, parsed, tokens_of
+from ...formats.transcripts.messages import add_item
+from ...formats.transcripts.run import Run
+from ...formats.transcripts.tree import left_out
+
+_FROM_HOST = re.compile(
+    r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|user_shell_command|skill"
+    r"|turn_aborted|subagent_notification|hook_prompt|goal_context)\b)"
+)
+# What Codex puts above a command's output changes with every call.
+_INCIDENTAL = re.compile(r"^(?:Chunk ID|Wall time|Original token count)\b.*\n", re.MULTILINE)
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
+
+
+def recognises(record: Record) -> bool:
+    return "payload" in record and record.get("type") in ("session_meta", "response_item", "event_msg")
+
+
+def read(records: list[Record]) -> Iterator[Run]:
+    meta = next((record for record in records if record.get("type") == "session_meta"), {})
+    kept = _after_rollbacks(records)
+    conversation = Conversation()
+    for record in kept:
+        payload = as_record(record.get("payload"))
+        match record.get("type"):
+            case "response_item":
+                _add_item(conversation, payload)
+            case "event_msg":
+                _add_event(conversation, payload)
+            case "compacted":
+                conversation.compacted()
+    notes = left_out(_replies(records) - _replies(kept))
+    yield Run(conversation.finish(), as_text(as_record(meta.get("payload")).get("id")) or None, notes)
+
+
+def _replies(records: list[Record]) -> int:
+    return sum(as_record(record.get("payload")).get("role") == "assistant" for record in records)
+
+
+def _after_rollbacks(records: list[Record]) -> list[Record]:
+    kept: list[Record] = []
+    turn_starts: list[int] = []
+    for record in records:
+        payload = as_record(record.get("payload"))
+        if payload.get("type") == "thread_rolled_back":
+            for _ in range(min(count(payload.get("num_turns")), len(turn_starts))):
+                del kept[turn_starts.pop() :]
+        elif payload.get("role") == "user" and not _is_injected(payload):
+            turn_starts.append(len(kept))
+        kept.append(record)
+    return kept
+
+
+def _is_injected(message: Record) -> bool:
+    parts = as_record(message.get("internal_chat_message_metadata_passthrough")).get("content_item_metadata")
+    authors = [as_record(part.get("provenance")).get("type") for part in as_records(parts)]
+    by_harness = bool(authors) and all(author == "harness" for author in authors)
+    return by_harness or _FROM_HOST.match(text_of(message.get("content"))) is not None
+
+
+def _add_item(conversation: Conversation, item: Record) -> None:
+    match item:
+        case {"role": "user"} if _is_injected(item):
+            conversation.injected(text_of(item.get("content")))
+        case {"role": "user"}:
+            conversation.prompt(text_of(item.get("content")), steers=True)
+        case {"type": "function_call_output" | "custom_tool_call_output"}:
+            conversation.result(identifier(item.get("call_id")), *_output(text_of(item.get("output"))))
+        case _:
+            add_item(conversation, item)
+
+
+def _output(text: str) -> tuple[str, bool | None]:
+    match parsed(text) if text.startswith('{"output"') else None:
+        case {"output": str(output), "metadata": {"exit_code": int(code)}}:
+            return output, code != 0
+    header, divider, body = text.partition("Output:\n")
+    if "Wall time" not in header:
+        return text, None
+    exited = _EXIT_CODE.search(header)
+    return _INCIDENTAL.sub("", header) + divider + body, exited[1] != "0" if exited else None
+
+
+def _add_event(conversation: Conversation, event: Record) -> None:
+    match event:
+        case {"type": "token_count", "info": {"last_token_usage": usage}}:
+            conversation.spent(tokens_of(usage))
+        case {"type": "turn_aborted"}:
+            conversation.end_run(interrupted=True)
+        case {"type": "error", "message": str(error)}:
+            conversation.failed(error)
+        case {"type": "task_complete" | "turn_complete"}:
+            if event.get("error"):
+                conversation.failed(as_text(as_record(event["error"]).get("message")))
+            conversation.end_run()

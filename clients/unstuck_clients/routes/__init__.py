@@ -1,0 +1,1 @@
+"""How reports get in and verdicts get out, for any host."""

@@ -1,0 +1,120 @@
+"""`unstuck hook HOST`: one event in, one answer out. Whatever goes wrong, the agent carries on."""
+
+# ruff: noqa: PTH103, PTH110, PTH111, PTH117, PTH118, PTH123
+import json
+import os
+import signal
+import sys
+import time
+
+from ...hosts.claude_code import hooks as claude_code
+from ...hosts.codex import hooks as codex
+from ...hosts.gemini import hooks as gemini
+from ...launch import SUPERVISED
+from . import wording
+from .connection import Connection, Unresponsive
+from .judge import Judge
+from .notes import Notes, is_first_time, is_second_copy
+from .runtime import Fault, enter_folder
+from .step import Json, Verdict, digest
+
+TRANSLATORS = {"claude-code": claude_code, "codex": codex, "gemini": gemini}
+MAX_EVENT_BYTES = 64 * 1024 * 1024
+# Under the 15 s that the installed entries allow.
+TIME_LIMIT_S = 12
+
+
+def run_hook(host: str) -> int:
+    if host not in TRANSLATORS:
+        print(f"unstuck hook: {host!a} is not one of {', '.join(TRANSLATORS)}", file=sys.stderr)
+        return 1  # 2 would block the agent
+    session = host
+    try:
+        signal.signal(signal.SIGALRM, _out_of_time)
+        signal.alarm(TIME_LIMIT_S)
+        raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+        if any(os.environ.get(name) == value for name, value in SUPERVISED.items()):
+            return 0
+        text, event = _parse(raw)
+        session = f"{host}:{event['session_id']}"
+        enter_folder()
+        with Notes(session) as notes:
+            if words := claude_code.last_words(event, notes):
+                print(words, file=sys.stderr)
+                return 1
+            output = {} if is_second_copy(notes, text) else _answer(host, session, event, notes)
+    except Exception as fault:
+        message = _describe(fault)
+        output = {"systemMessage": message} if _is_news(session, message) else {}
+    finally:
+        signal.alarm(0)
+    if output:
+        _write(output)
+    return 0
+
+
+def _out_of_time(*_: object) -> None:
+    raise Unresponsive(f"it took longer than {TIME_LIMIT_S} s")
+
+
+def _parse(raw: bytes) -> tuple[str, Json]:
+    if len(raw) > MAX_EVENT_BYTES:
+        raise Fault(f"the host's event is larger than {MAX_EVENT_BYTES >> 20} MiB")
+    text = raw.decode("utf-8-sig", "replace")
+    try:
+        event = json.loads(text)
+    except (ValueError, RecursionError):
+        event = None
+    if not (isinstance(event, dict) and event.get("session_id") and "hook_event_name" in event):
+        raise Fault("its input is not a hook event")
+    return text, event
+
+
+def _answer(host: str, session: str, event: Json, notes: Json) -> Json:
+    translator, verdict, daemon = TRANSLATORS[host], Verdict(), Connection()
+    try:
+        step = translator.read(event, notes)
+        if step is None:
+            return {}
+        judge = Judge(daemon, session, notes, verdict)
+        known = "epoch" in notes
+        if notes.get("gap"):
+            judge.start_afresh()
+            del notes["gap"]
+        judge.weigh(step, event.get("cwd"))
+        if daemon.found_dead and known and is_first_time(notes, "told", wording.RESTARTED):
+            verdict.for_person.append(wording.RESTARTED)
+    except Exception as fault:
+        if isinstance(fault, Unresponsive):
+            notes["gap"] = True
+        if is_first_time(notes, "told", "a fault"):
+            verdict.for_person.append(_describe(fault))
+    output: Json = translator.answer(event, verdict)
+    return output
+
+
+def _describe(fault: Exception) -> str:
+    if isinstance(fault, Fault):
+        return wording.fault(wording.printable(str(fault)))
+    # Another exception's message could quote the model's text.
+    return wording.fault(getattr(fault, "strerror", None) or f"it met an unexpected {type(fault).__name__}")
+
+
+def _is_news(session: str, message: str) -> bool:
+    """For a fault that keeps us from the session's notes, an empty file says that the person was told."""
+    cache = os.environ.get("XDG_CACHE_HOME", "")
+    folder = os.path.join(cache if os.path.isabs(cache) else os.path.expanduser("~/.cache"), "unstuck")
+    marker = os.path.join(folder, f"told-{digest([session, message, time.strftime('%F')])}")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        open(marker, "x").close()
+    except OSError:
+        return not os.path.exists(marker)
+    return True
+
+
+def _write(output: Json) -> None:
+    try:
+        os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
+    except OSError:  # the host has stopped listening
+        return

@@ -1,0 +1,177 @@
+"""The real world of the supervisor: one process at a time, its pipes, our signals and the clock."""
+
+import math
+import os
+import select
+import signal
+import subprocess
+import time
+from collections import deque
+from collections.abc import Sequence
+
+from ...launch import SUPERVISED
+from .family import Family
+from .host_commands import prints_host_stream
+from .outlet import STDERR, STDOUT, Outlet
+from .replayed_input import ReplayedInput
+from .terminal import Terminal
+from .world import Exited, Interrupted, News, Output
+
+GRACE_S = 5.0
+# How long a process that the command left behind may keep its pipes open, or a killed one take to go.
+_LINGER_S = 1.0
+_POLL_S = 0.05
+_CHUNK = 1024 * 1024
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+class Machine:
+    def __init__(self, outlet: Outlet, *, replays_input: bool) -> None:
+        self._outlet = outlet
+        self._family = Family()
+        self._terminal = Terminal()
+        self._input = ReplayedInput() if replays_input and not os.isatty(0) else None
+        self._clock_offset = time.time() - time.monotonic()
+        self._news: deque[News] = deque()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._pipes: dict[int, int] = {}
+        self._kill_at = self._abandon_pipes_at = math.inf
+        self._stdout_was_open = True
+        self._signals, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+        for number in (*_ENDING_SIGNALS, signal.SIGCHLD):
+            # What `nohup` ignores stays ignored.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda *_: None)
+
+    def now(self) -> float:
+        return self._clock_offset + time.monotonic()
+
+    def start(self, argv: Sequence[str], *, resumed: bool) -> None:
+        stdin = None
+        if resumed and not os.isatty(0):
+            # Hosts would add what is left of it to our message.
+            stdin = os.open(os.devnull, os.O_RDONLY)
+        elif self._input:
+            stdin = self._input.open()
+        (out, their_out), (err, their_err) = os.pipe(), os.pipe()
+        self._pipes = {out: STDOUT, err: STDERR}
+        self._kill_at = self._abandon_pipes_at = math.inf
+        env = os.environ | SUPERVISED if prints_host_stream(argv) else None
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                stdin=stdin,
+                stdout=their_out,
+                stderr=their_err,
+                env=env,
+                process_group=0,
+                close_fds=False,
+            )
+        finally:
+            for fd in filter(None, (stdin, their_out, their_err)):
+                os.close(fd)
+
+    def wait(self, deadline: float) -> News:
+        while not self._news:
+            self._poll(deadline)
+            if not self._news and self.now() >= deadline:
+                return Output(b"") if self._process and self._outlet.waiting_for else None
+        return self._news.popleft()
+
+    def end(self, signal: int) -> None:
+        """Asked again, it kills at once."""
+        if self._kill_at == math.inf:
+            self._kill_at = self.now() + GRACE_S
+            self._family.send(signal, self._group)
+        else:
+            self._kill_at = min(self._kill_at, self.now())
+
+    def close(self, *, halted: bool) -> None:
+        """Writes out the rest. A halt also ends what earlier launches left, and waits little for a reader."""
+        if halted and self._family.is_alive(self._group):
+            self.end(signal.SIGTERM)
+            while self._is_dying():
+                time.sleep(_POLL_S)
+        self._terminal.take_back()
+        self._process, self._pipes = None, {}
+        deadline = self.now() + GRACE_S if halted else math.inf
+        self._news.clear()
+        while self._outlet.waiting_for and not self._news and self.now() < deadline:
+            self._poll(deadline)
+        # If stdout is what stalls, our last line can still get out.
+        self._outlet.drop(STDOUT)
+
+    @property
+    def _group(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def _poll(self, deadline: float) -> None:
+        outlet, process = self._outlet, self._process
+        ending = process and (self._kill_at < math.inf or process.returncode is not None)
+        timeout = max(0.0, min(deadline - self.now(), _POLL_S if ending else 3600.0))
+        # While our reader lags, so does the command. One that is being ended must be free to say its last.
+        held_up = outlet.waiting_for and not (self._kill_at < math.inf and outlet.queued < 16 * _CHUNK)
+        sources = [] if held_up else list(self._pipes)
+        ready = select.select([self._signals, *sources], outlet.waiting_for, [], timeout)[0]
+        outlet.flush()
+        for fd in ready:
+            if fd == self._signals:
+                self._news += [Interrupted(each) for each in os.read(fd, 256) if each in _ENDING_SIGNALS]
+            else:
+                self._pass_on(fd)
+        if self._stdout_was_open and STDOUT in outlet.closed:
+            self._stdout_was_open = False
+            self._news.append(Interrupted(signal.SIGPIPE))
+        if process:
+            self._reap(process)
+            self._conclude(process)
+
+    def _pass_on(self, fd: int) -> None:
+        if data := os.read(fd, _CHUNK):
+            self._outlet.write(self._pipes[fd], data)
+            self._news.append(Output(data, stderr=self._pipes[fd] == STDERR))
+        else:
+            os.close(fd)
+            del self._pipes[fd]
+
+    def _reap(self, process: subprocess.Popen[bytes]) -> None:
+        if process.returncode is not None:
+            return
+        pid, state = os.waitpid(process.pid, os.WNOHANG | os.WUNTRACED)
+        if pid and os.WIFSTOPPED(state):
+            self._terminal.command_stopped(pid, os.WSTOPSIG(state))
+        elif pid:
+            process.returncode = os.waitstatus_to_exitcode(state)
+            self._abandon_pipes_at = self.now() + _LINGER_S
+            # Ctrl-C goes only to whoever has the terminal.
+            if self._terminal.take_back() and _status(process) == 128 + signal.SIGINT:
+                self._news.append(Interrupted(signal.SIGINT))
+
+    def _conclude(self, process: subprocess.Popen[bytes]) -> None:
+        # The supervisor hears all other news first, since it may want the rest of the group ended.
+        if self._is_dying() or process.returncode is None or self._news:
+            return
+        if self._outlet.waiting_for and self._kill_at == math.inf:
+            return
+        if self._pipes and self.now() < self._abandon_pipes_at:
+            return
+        for fd in select.select(list(self._pipes), [], [], 0)[0]:
+            self._pass_on(fd)
+        while self._pipes:
+            os.close(self._pipes.popitem()[0])
+        self._family.gather(process.pid)
+        self._process, self._kill_at = None, math.inf
+        self._news.append(Exited(_status(process)))
+
+    def _is_dying(self) -> bool:
+        if self._kill_at == math.inf:
+            return False
+        if self.now() >= self._kill_at:
+            self._family.send(signal.SIGKILL, self._group)
+        return self.now() < self._kill_at + _LINGER_S and self._family.is_alive(self._group)
+
+
+def _status(process: subprocess.Popen[bytes]) -> int:
+    return 128 - process.returncode if process.returncode < 0 else process.returncode

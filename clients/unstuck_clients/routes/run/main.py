@@ -1,0 +1,29 @@
+"""Puts the parts of `unstuck run` together."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from unstuck.settings.files import Config, load_config
+
+from .announcer import Announcer
+from .machine import Machine
+from .outlet import Outlet
+from .plan import Plan
+from .supervisor import Supervisor
+
+
+def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> int:
+    config = Config({"unattended": True}).under(load_config(Path(), flags))
+    outlet = Outlet()
+    announcer = Announcer(outlet.write_line, events, os.environ)
+    for warning in config.warnings:
+        announcer.say(warning)
+    machine = Machine(outlet, replays_input=plan.may_start_over)
+    outcome = None
+    try:
+        outcome = Supervisor(plan, config, machine, announcer.tell).run()
+    finally:
+        machine.close(halted=outcome is None or outcome.halted)
+    return outcome.status

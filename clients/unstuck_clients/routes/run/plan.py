@@ -1,0 +1,47 @@
+"""What the user asked for."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...formats.streams import Translator
+from .host_commands import fill, read_host_command
+
+# The id comes from the command's output, and goes onto a command line.
+_CONVERSATION = re.compile(r"\w[\w.:-]{0,199}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Plan:
+    argv: Sequence[str]
+    resume_with: Sequence[str] | None = None
+    restart: bool = False
+    every_s: float | None = None
+    max_time_s: float = math.inf
+    max_steps: float = math.inf
+    idle_timeout_s: float = math.inf
+
+    @property
+    def prompt(self) -> str | None:
+        command = read_host_command(self.argv, None)
+        return command.prompt if command else None
+
+    @property
+    def forgets_unanswered(self) -> bool:
+        command = read_host_command(self.argv, None)
+        return command is not None and command.syntax.forgets_unanswered
+
+    @property
+    def may_start_over(self) -> bool:
+        return self.restart or self.every_s is not None or self.forgets_unanswered
+
+    def resume(self, stream: Translator | None, message: str) -> list[str] | None:
+        """The command that carries the conversation on with `message`, if there is one."""
+        found = _CONVERSATION.fullmatch(stream.conversation or "") if stream else None
+        if self.resume_with:
+            lacks_id = not found and any("{session}" in word for word in self.resume_with)
+            return None if lacks_id else fill(self.resume_with, found[0] if found else "", message)
+        if stream and found and (command := read_host_command(self.argv, stream.format)):
+            return command.resume(found[0], message)
+        return None

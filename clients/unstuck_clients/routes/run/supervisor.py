@@ -1,0 +1,242 @@
+"""Launches the command, ends it when it must, and decides what follows each exit.
+
+Invariants:
+- Nothing is launched after a stop, a backstop or a signal.
+- The command as typed runs again only for `--restart` and `--every`, or if it has provably done nothing.
+- After a fault of ours the command runs on unread, bounded by the time limits alone.
+"""
+
+import math
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from unstuck.durations import spoken
+from unstuck.faults import describe_fault
+from unstuck.session.messages import MARKER
+from unstuck.session.policy import is_in_response
+from unstuck.settings.files import Config
+from unstuck.unattended.retry import diagnose, passes
+from unstuck.unattended.rounds import MAX_TEXT_CHARS
+from unstuck_protocol import Capabilities, Corrected, Event, Notice, Retry, Round, RunEnd, Stopped
+
+from ...formats.streams.translator import MAIN
+from .backstops import Backstops
+from .last_words import LastWords
+from .moves import STOPPED, Launch, Outcome, interrupted_by, stopped_by
+from .plan import Plan
+from .verdict import Verdict
+from .watch import Watch, has_failed
+from .world import Exited, Interrupted, Output, World
+
+RETRY_MESSAGE = f"{MARKER} The last request failed with a passing error. Carry on from where you were."
+_ROUND_TEXT = "Do the task that I gave you once more, and say how things stand."
+
+
+class Supervisor:
+    def __init__(self, plan: Plan, config: Config, world: World, tell: Callable[[Event], None]) -> None:
+        self._plan = plan
+        self._world = world
+        self._tell = tell
+        self._watch = Watch(plan, config, tell)
+        self._session = self._watch.session
+        self._backstops = Backstops(plan, world.now())
+        self._last_words = LastWords()
+        self._noticed: set[str] = set()
+        self._blind = False
+        self._ended_by_us = False
+
+    def run(self) -> Outcome:
+        step: Launch | Outcome = Launch(self._plan.argv)
+        if self._plan.every_s:
+            prompt = (self._plan.prompt or "").strip()
+            text = prompt if 0 < len(prompt) <= MAX_TEXT_CHARS else _ROUND_TEXT
+            events = self._session.start_rounds(text, self._plan.every_s, self._world.now())
+            step = Launch(self._plan.argv, self._round_message(events))
+        while isinstance(step, Launch):
+            step = self._attempt(step)
+        if step.stop:
+            for event in self._session.rounds.stop("stopped", "The run was stopped."):
+                self._tell(event)
+            self._tell(Stopped(*self._session.guard.stamp(), step.stop, is_in_response(step.stop)))
+        return step
+
+    def _attempt(self, launch: Launch) -> Launch | Outcome:
+        if isinstance(news := self._world.wait(self._world.now()), Interrupted):
+            return interrupted_by(news.signal)
+        try:
+            self._world.start(launch.argv, resumed=launch.resumed)
+        except OSError as error:
+            self._notice(f"Cannot start {launch.argv[0]}: {error.strerror}.")
+            status = 127 if isinstance(error, FileNotFoundError) else 126
+            return stopped_by(launch.corrects) or Outcome(status)
+        self._watch.launched(launch.message)
+        self._last_words = LastWords()
+        status, halt = self._follow()
+        if halt:
+            return halt
+        with self._failing_open():
+            if not self._blind:
+                return self._after_exit(launch, status)
+        return Outcome(status)
+
+    def _follow(self) -> tuple[int, Outcome | None]:
+        """The command's status, and the outcome if a signal or a backstop ended it."""
+        world, backstops = self._world, self._backstops
+        halt: Outcome | None = None
+        self._ended_by_us = False
+        backstops.heard(world.now())
+        while True:
+            news = world.wait(math.inf if self._ended_by_us else min(backstops.deadline, self._watch.cut_at))
+            if isinstance(news, Exited):
+                return news.status, halt
+            if isinstance(news, Interrupted):
+                halt, self._ended_by_us = halt or interrupted_by(news.signal), True
+                world.end(signal.SIGTERM if news.signal == signal.SIGPIPE else news.signal)
+            elif news:
+                self._read(news)
+            if not self._ended_by_us:
+                halt = stopped_by(backstops.passed(world.now(), self._watch.steps))
+                if halt or world.now() >= self._watch.cut_at:
+                    self._ended_by_us = True
+                    world.end(signal.SIGTERM)
+
+    def _read(self, output: Output) -> None:
+        self._backstops.heard(self._world.now())
+        self._last_words.add(output.data, stderr=output.stderr)
+        if output.stderr or self._blind:
+            return
+        with self._failing_open():
+            self._watch.read(output.data, self._world.now())
+        reader = self._watch.reader
+        if reader.unknown_records >= 10 and not reader.translator:
+            self._notice_once("The command prints JSON lines in an unknown format; they are not checked.")
+        if reader.oversized_lines:
+            self._notice_once("A line of the output was too long to check.")
+
+    def _after_exit(self, launch: Launch, status: int) -> Launch | Outcome:
+        watch = self._watch
+        watch.exited(self._world.now())
+        if watch.verdict:
+            return self._carry_out(watch.verdict, status)
+        if halt := stopped_by(self._backstops.too_many(watch.steps)):
+            return halt
+        end = watch.last_end or self._unreported_end(status)
+        if not has_failed(end) and (status or end.interrupted):
+            if launch.corrects and not (watch.last_end or watch.heard_model):
+                self._notice(f"The agent could not be resumed: the command exited with {status}.")
+                return Outcome(STOPPED, launch.corrects)
+            reason = f"The command exited with {status}." if status else "The round was interrupted."
+            for event in self._session.rounds.stop("error" if status else "interrupted", reason):
+                self._tell(event)
+            return Outcome(status)
+        return self._end_run(launch, end, status)
+
+    def _unreported_end(self, status: int) -> RunEnd:
+        structured = self._watch.reader.translator is not None
+        if not status:
+            return RunEnd(MAIN)
+        return RunEnd(
+            MAIN, error=self._last_words.provider_error(self._session.settings, stderr_only=structured)
+        )
+
+    def _end_run(self, launch: Launch, end: RunEnd, status: int) -> Launch | Outcome:
+        watch, session, now = self._watch, self._session, self._world.now()
+        can_retry = watch.can_resume or self._plan.restart
+        if has_failed(end) and not can_retry and not session.rounds.active:
+            if passes(diagnose(end.error or "", end.status, session.settings, now), session.settings):
+                self._notice(
+                    "The error may pass, but the command cannot be resumed: see --resume-with and --restart."
+                )
+            return Outcome(status)
+        if not (has_failed(end) or session.rounds.active):
+            return Outcome(status)
+        session.guard.host = Capabilities(retry=can_retry)
+        events = watch.handle(end, now)
+        session.guard.host = Capabilities()
+        if watch.verdict:
+            return self._carry_out(watch.verdict, status)
+        for event in events:
+            if isinstance(event, Retry):
+                return self._sleep(now + event.delay_s, asked_for=False) or self._retry(launch)
+        return self._next_round(status)
+
+    def _next_round(self, status: int) -> Launch | Outcome:
+        due = self._session.deadline
+        if due is None:
+            return Outcome(status)
+        self._notice(f"Waiting {spoken(due - self._world.now())} for the next round.")
+        if halt := self._sleep(due, asked_for=True):
+            return halt
+        message = self._round_message(self._session.tick(max(due, self._world.now())))
+        return self._again(message) if message else Outcome(status)
+
+    def _round_message(self, events: list[Event]) -> str | None:
+        for event in events:
+            self._tell(event)
+        return next((event.message for event in events if isinstance(event, Round)), None)
+
+    def _carry_out(self, verdict: Verdict, status: int) -> Launch | Outcome:
+        detected, event = verdict.detected, verdict.event
+        if verdict.finished and not (status and self._ended_by_us) and not self._plan.every_s:
+            if detected:
+                self._tell(replace(detected, action="notify"))
+            return Outcome(status)
+        if detected:
+            self._tell(detected)
+        if isinstance(event, Stopped):
+            return Outcome(STOPPED, event.detection)
+        self._backstops.heard(self._world.now())
+        if halt := stopped_by(self._backstops.passed(self._world.now(), self._watch.steps)):
+            return halt
+        message = event.message
+        if verdict.session != self._watch.reader.main:
+            message += " The repeating was a subagent's, which has been ended."
+        argv = self._plan.resume(self._watch.reader.translator, message)
+        corrects = event.detection if isinstance(event, Corrected) else None
+        if argv is None:
+            if corrects:
+                self._notice("The command cannot be resumed with a correction: see --resume-with.")
+            return stopped_by(corrects) or Outcome(status)
+        self._tell(replace(event, message=message))
+        return Launch(argv, message, resumed=True, corrects=corrects)
+
+    def _retry(self, failed: Launch) -> Launch:
+        """A prompt that got no answer may not have been saved, so it is sent again."""
+        if not self._watch.heard_model and (failed.resumed or self._plan.forgets_unanswered):
+            return failed
+        return self._again(RETRY_MESSAGE)
+
+    def _again(self, message: str) -> Launch:
+        argv = self._plan.resume(self._watch.reader.translator, message)
+        return Launch(argv or self._plan.argv, message, resumed=argv is not None)
+
+    def _sleep(self, until: float, *, asked_for: bool) -> Outcome | None:
+        """A wait that a backstop would cut short is not begun."""
+        now = self._world.now()
+        if halt := stopped_by(
+            self._backstops.forbids_wait(now, until, self._watch.steps, asked_for=asked_for)
+        ):
+            return halt
+        while self._world.now() < until:
+            if isinstance(news := self._world.wait(until), Interrupted):
+                return interrupted_by(news.signal)
+        return None
+
+    @contextmanager
+    def _failing_open(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as fault:
+            self._blind, self._watch.verdict = True, None
+            self._notice(f"A fault in unstuck ({describe_fault(fault)}); the command goes on unguarded.")
+
+    def _notice(self, message: str) -> None:
+        self._tell(Notice(*self._session.guard.stamp(), message))
+
+    def _notice_once(self, message: str) -> None:
+        if message not in self._noticed:
+            self._noticed.add(message)
+            self._notice(message)

@@ -1,0 +1,203 @@
+"""Feeds the reports of one command, over all its launches, to the main agent's session and its subagents'."""
+
+import math
+from collections.abc import Callable
+
+from unstuck.session.policy import Overrides, default_action, is_in_response
+from unstuck.session.session import Session
+from unstuck.settings.files import Config
+from unstuck_protocol import (
+    Action,
+    Corrected,
+    Detected,
+    Detection,
+    Event,
+    Prompt,
+    Reorient,
+    Report,
+    RunEnd,
+    SessionClose,
+    Stopped,
+    StreamDelta,
+    ToolResult,
+)
+
+from ...formats.streams.output import OutputReader
+from ...formats.streams.translator import MAIN
+from .plan import Plan
+from .verdict import Verdict
+
+MAX_SUBAGENTS = 64
+
+
+class Watch:
+    def __init__(self, plan: Plan, config: Config, tell: Callable[[Event], None]) -> None:
+        self._plan = plan
+        self._tell = tell
+        # A subagent cannot be spoken to, so the main agent answers for its loops.
+        self._subagent_config = config.under(Config({"watch_only": True, "checkpoints": False}))
+        self._subagents: dict[str, Session] = {}
+        self._responding: set[str] = set()
+        # For streams that do not show it. The rules allow the repeating that it asks for.
+        self._typed_prompt = Prompt(MAIN, plan.prompt or " ".join(plan.argv[1:]), continuation=False)
+        self._first_launch = True
+        self._stops_for_want_of_resume = False
+        self.session = Session(MAIN, config, overrides=Overrides(policy=self._policy))
+        self.reader = OutputReader()
+        self.steps = 0
+        self.verdict: Verdict | None = None
+        # The end of a run that was not yet told to the session, since only the last may be retried.
+        self._held_end: RunEnd | None = None
+        self.last_end: RunEnd | None = None
+        self.heard_model = False
+        self._message: str | None = None
+        self._opened = self._answered = False
+
+    @property
+    def can_resume(self) -> bool:
+        return self._plan.resume(self.reader.translator, "") is not None
+
+    @property
+    def cut_at(self) -> float:
+        if self.verdict is None:
+            return math.inf
+        stream = self.reader.translator
+        return self.verdict.cut_at(
+            call_under_way=bool(stream and stream.awaits_results(self.verdict.session))
+        )
+
+    def launched(self, message: str | None) -> None:
+        """`message` is what this launch says to the model in unstuck's name."""
+        self._message = message
+        self.verdict = self._held_end = self.last_end = None
+        self._opened = self._answered = self.heard_model = False
+        self._subagents.clear()
+        self._responding.clear()
+
+    def read(self, data: bytes, now: float) -> None:
+        for report in self.reader.feed(data):
+            self._take(report, now)
+
+    def exited(self, now: float) -> None:
+        for report in self.reader.finish():
+            self._take(report, now)
+        self._open(None, now)
+
+    def handle(self, report: Report, now: float) -> list[Event]:
+        return self._hear(self.session.handle(report, now), self.reader.main, now)
+
+    def _take(self, report: Report, now: float) -> None:
+        is_main = report.session == self.reader.main
+        self._count(report)
+        if is_main and self._open(report, now):
+            return
+        if self.verdict:
+            self.verdict.follow(report)
+        elif not is_main:
+            self._take_from_subagent(report, now)
+        elif not isinstance(report, SessionClose):
+            self._take_from_main(report, now)
+        if is_main:
+            self._follow_run(report)
+
+    def _open(self, first: Report | None, now: float) -> bool:
+        """Reports what the launch was prompted with. Returns whether that took the place of `first`."""
+        if self._opened:
+            return False
+        self._opened = True
+        if self._first_launch:
+            self._first_launch = False
+            shown = first if isinstance(first, Prompt) and first.text else None
+            self.handle(shown or self._typed_prompt, now)
+        if self._message:
+            self.handle(Prompt(MAIN, self._message, origin="host"), now)
+        return isinstance(first, Prompt)
+
+    def _count(self, report: Report) -> None:
+        if isinstance(report, StreamDelta):
+            self.steps += report.session not in self._responding
+            self._responding.add(report.session)
+        else:
+            self.steps += isinstance(report, Prompt | ToolResult)
+            self._responding.discard(report.session)
+
+    def _follow_run(self, report: Report) -> None:
+        if isinstance(report, RunEnd):
+            self.last_end = report
+            if self.verdict:
+                self.verdict.run_ended(report, answered=self._answered)
+        elif isinstance(report, Prompt | StreamDelta | ToolResult):
+            self.last_end = None
+            self.heard_model |= not isinstance(report, Prompt)
+            self._answered = isinstance(report, StreamDelta) and report.channel == "text"
+
+    def _take_from_main(self, report: Report, now: float) -> None:
+        earlier, self._held_end = self._held_end, None
+        in_rounds = self.session.rounds.active
+        # A round lasts until the command exits, however many runs it holds.
+        if earlier and not in_rounds:
+            self.handle(earlier, now)
+        if self.verdict:
+            self.verdict.follow(report)
+        elif isinstance(report, Prompt) and not report.text and report.continuation is False:
+            self.handle(self._typed_prompt, now)
+        elif not isinstance(report, RunEnd):
+            self.handle(report, now)
+        elif in_rounds or (has_failed(report) and (self.can_resume or self._plan.restart)):
+            self._held_end = report
+        else:
+            self.handle(report, now)
+            self._answered |= self.verdict is not None
+
+    def _take_from_subagent(self, report: Report, now: float) -> None:
+        name = report.session
+        session = self._subagents.pop(name, None)
+        if isinstance(report, SessionClose):
+            return
+        if len(self._subagents) >= MAX_SUBAGENTS:
+            del self._subagents[next(iter(self._subagents))]
+        session = self._subagents[name] = session or Session(name, self._subagent_config)
+        for event in session.handle(report, now):
+            if not isinstance(event, Detected) or self.verdict:
+                continue
+            if event.detection.evidence == "strong":
+                self._hear(self.session.guard.judge(event.detection, streaming=False), name, now)
+            else:
+                self._tell(event)
+
+    def _policy(self, detection: Detection, strikes: int, _streaming: bool) -> Action:
+        action = default_action(self.session.settings, detection, strikes)
+        self._stops_for_want_of_resume = action == "correct" and not self.can_resume
+        if not self._stops_for_want_of_resume:
+            return action
+        return "stop" if detection.evidence == "strong" else "notify"
+
+    def _hear(self, events: list[Event], session: str, now: float) -> list[Event]:
+        """A verdict is told once it is carried out. Returns the events that were told now."""
+        told: list[Event] = []
+        detected = None
+        for event in events:
+            if isinstance(event, Detected) and event.action in ("correct", "stop"):
+                detected = event
+            elif isinstance(event, Corrected | Stopped | Reorient):
+                if not self.verdict and (detected or self.can_resume):
+                    self.verdict = self._verdict(detected, event, session, now)
+            else:
+                told.append(event)
+                self._tell(event)
+        return told
+
+    def _verdict(
+        self, detected: Detected | None, event: Corrected | Stopped | Reorient, session: str, now: float
+    ) -> Verdict:
+        in_response = detected is not None and is_in_response(detected.detection)
+        final = isinstance(event, Stopped) and (
+            not self._stops_for_want_of_resume or bool(self._plan.every_s)
+        )
+        stream = self.reader.translator
+        in_turn = bool(stream and stream.awaits_results(session))
+        return Verdict(detected, event, session, now, lenient=not in_response and not final, in_turn=in_turn)
+
+
+def has_failed(end: RunEnd) -> bool:
+    return not end.interrupted and bool(end.error or (end.status or 0) >= 400)

@@ -1,0 +1,87 @@
+"""One scan, from the paths to the exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from unstuck.faults import describe_fault
+from unstuck.settings.files import Config, load_config
+
+from . import terminal
+from .page import Page
+from .paths import cause_of, find_files
+from .pool import count_cores
+from .scanner import scan_files
+from .totals import CLEAN, LOOPED, TROUBLE, Totals
+from .verdict import Remark, Verdict
+
+
+def scan(paths: Sequence[str], *, as_json: bool, html: Path | None, flags: Mapping[str, Any]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    totals = Totals()
+    try:
+        page = Page() if html else None
+        _scan(paths, _config(flags), totals, page, as_json=as_json)
+        if html and page:
+            page.write(html, totals)
+        if not as_json:
+            terminal.print_summary(totals)
+        if not totals.runs and not totals.troubled_files:
+            terminal.warn("no steps found: none of the files is a transcript")
+    except BrokenPipeError:
+        # Python would otherwise complain as it flushes stdout on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return TROUBLE if totals.troubled_files else LOOPED if totals.looped else CLEAN
+    except OSError as error:
+        terminal.warn(f"{error.filename or 'the output'}: {cause_of(error)}")
+        return TROUBLE
+    except BrokenExecutor:
+        terminal.warn("a worker process died, perhaps for lack of memory; the scan is incomplete")
+        return TROUBLE
+    except KeyboardInterrupt:
+        terminal.warn("interrupted; the scan is incomplete")
+        return TROUBLE
+    except Exception as fault:
+        # A traceback would exit with 1, which means a loop.
+        terminal.warn(f"the scan failed ({describe_fault(fault)}); please report this")
+        return TROUBLE
+    return totals.exit_code
+
+
+def _config(flags: Mapping[str, Any]) -> Config:
+    config = load_config(Path.cwd(), flags)
+    for warning in config.warnings:
+        terminal.warn(warning)
+    if config.values.get("enabled") is False:
+        terminal.warn(
+            "the settings switch unstuck off, so it finds nothing; --set enabled=true overrides them"
+        )
+    elif config.values.get("watch_only"):
+        terminal.warn(
+            "the settings say watch_only, so loops show as notices; --set watch_only=false overrides them"
+        )
+    return config
+
+
+def _scan(paths: Sequence[str], config: Config, totals: Totals, page: Page | None, *, as_json: bool) -> None:
+    files = list(find_files(paths))
+    show = terminal.print_json if as_json else terminal.print_verdict
+    with terminal.progress_bar(files) as advance:
+        outcomes = scan_files(
+            files, config, workers=count_cores(), with_timelines=bool(page), on_read=advance
+        )
+        with closing(outcomes):
+            for outcome in outcomes:
+                totals.add(outcome)
+                if isinstance(outcome, Verdict):
+                    show(outcome)
+                elif isinstance(outcome, Remark):
+                    terminal.warn(f"{outcome.file}: {outcome.text}")
+                if page and isinstance(outcome, Verdict | Remark):
+                    page.add(outcome)

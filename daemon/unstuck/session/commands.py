@@ -1,0 +1,105 @@
+"""The `/unstuck` and `/loop` lines, parsed here so that every host gets the same commands."""
+
+import json
+import shlex
+
+from unstuck_protocol import Event, Status
+from unstuck_protocol.requests import ControlAction
+
+from ..durations import parse_duration, spoken
+from ..refusal import InvalidInput
+from ..settings.values import parse_assignments
+from .session import Session
+
+_MAX_LINE_CHARS = 20_000
+_USAGE = "Usage: /unstuck [status|on|off|reset|key=value ...]"
+_LOOP_USAGE = "Usage: /loop [30s|5m|1h] <text>, or /loop stop"
+_CONTROLS: dict[str, tuple[ControlAction, str]] = {
+    "on": ("on", "unstuck is {state}."),
+    "off": ("off", "unstuck is off. /unstuck on switches it back on."),
+    "reset": ("reset", "unstuck has started afresh, and is {state}."),
+}
+_LOOP_STOPS = {"stop", "clear", "off", "reset", "none", "cancel"}
+
+
+def run_command(session: Session, line: str, now: float) -> tuple[str, list[Event]]:
+    """Returns a message for the person, and the events that the command caused."""
+    if len(line) > _MAX_LINE_CHARS:
+        raise InvalidInput(f"a command has at most {_MAX_LINE_CHARS:,} characters")
+    name, rest = _first_word(line)
+    if name.lower() == "/unstuck":
+        return _unstuck(session, rest)
+    if name.lower() == "/loop":
+        return _loop(session, rest, now)
+    raise InvalidInput(f"expected /unstuck or /loop, got {name[:80]!r}")
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest = [*text.strip().split(None, 1), "", ""][:2]
+    return first, rest
+
+
+def _unstuck(session: Session, rest: str) -> tuple[str, list[Event]]:
+    if rest.lower() in ("", "status"):
+        return _describe(session.status()), []
+    if rest.lower() in _CONTROLS:
+        action, message = _CONTROLS[rest.lower()]
+        events = session.control(action)
+        return message.format(state=session.guard.state), events
+    if "=" not in rest:
+        raise InvalidInput(_USAGE)
+    changes = parse_assignments(_words(rest))
+    events = session.configure(changes)
+    return f"Set {_assignments({key: getattr(session.settings, key) for key in changes})}", events
+
+
+def _words(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    # Backslashes and # belong to patterns.
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+    try:
+        words = list(lexer)
+    except ValueError as error:
+        raise InvalidInput(f"{error}. {_USAGE}") from None
+    # `key = value`, as in a settings file.
+    while "=" in words[1:-1]:
+        at = words.index("=", 1)
+        words[at - 1 : at + 2] = ["".join(words[at - 1 : at + 2])]
+    return words
+
+
+def _assignments(values: dict[str, object]) -> str:
+    return " ".join(f"{key}={json.dumps(value, separators=(',', ':'))}" for key, value in values.items())
+
+
+def _describe(status: Status) -> str:
+    lines = [f"unstuck is {status.state} · epoch {status.epoch} · corrections {status.corrections}"]
+    if status.detection:
+        lines.append(f"Last detection ({status.detection.kind}): {status.detection.reason}")
+    if status.rounds:
+        lines.append(_describe_rounds(status))
+    if status.checkpoint.enabled or status.checkpoint.last:
+        lines += [status.checkpoint.display, *status.checkpoint.lines]
+    return "\n".join([*lines, *status.warnings, f"Settings: {_assignments(status.settings)}"])
+
+
+def _describe_rounds(status: Status) -> str:
+    if status.rounds is None:
+        return f"No loop is running. {_LOOP_USAGE}"
+    pause = f", with a pause of {spoken(status.rounds.pause_s)}" if status.rounds.pause_s else ""
+    stage = f"round {status.rounds.round}" if status.rounds.round else "queued behind this turn"
+    return f"Loop {stage}{pause}: {status.rounds.text}"
+
+
+def _loop(session: Session, rest: str, now: float) -> tuple[str, list[Event]]:
+    if rest.lower() in ("", "status"):
+        return _describe_rounds(session.status()), []
+    if rest.lower() in _LOOP_STOPS:
+        events = session.stop_rounds()
+        return "The loop is stopped." if events else "No loop is running.", events
+    first, after = _first_word(rest)
+    pause_s = parse_duration(first)
+    if pause_s is not None and not after:
+        raise InvalidInput(_LOOP_USAGE)
+    events = session.start_rounds(rest if pause_s is None else after, pause_s or 0.0, now)
+    return _describe_rounds(session.status()), events

@@ -1,0 +1,176 @@
+"""Epochs, controls, and the way from a detection to a correction or a stop."""
+
+from collections.abc import Callable
+
+from unstuck_protocol import (
+    PROTOCOL_VERSION,
+    Action,
+    Capabilities,
+    Corrected,
+    Detected,
+    Detection,
+    Disabled,
+    Enabled,
+    Event,
+    PolicyDecide,
+    Prompt,
+    Reset,
+    Settings,
+    Stopped,
+    ToolResult,
+)
+from unstuck_protocol.requests import State
+
+from ..refusal import InvalidInput
+from ..stamp import Stamp
+from .continuation import Continuations
+from .messages import OwnMessages, corrective_message
+from .policy import Overrides, Trigger, default_action, is_in_response, next_state
+from .watchers import Watchers
+
+MAX_PAUSES = 64
+
+
+class LoopGuard:
+    def __init__(
+        self,
+        session: str,
+        settings: Settings,
+        overrides: Overrides,
+        on_response: Callable[[], None],
+        on_stream_loop: Callable[[Detection], list[Event]],
+    ) -> None:
+        self._session = session
+        self._settings = settings
+        self._overrides = overrides
+        self._continuations = Continuations(settings)
+        self.watchers = Watchers(settings, on_response, on_stream_loop)
+        self.own_messages = OwnMessages()
+        self.host = Capabilities()
+        self.state: State = "watching"
+        self.paused_by: set[str] = set()
+        self.question: PolicyDecide | None = None
+        self.epoch = 0
+        self._clear_record()
+        if not settings.enabled:
+            self._move("off")
+
+    def _clear_record(self) -> None:
+        self.corrections = 0
+        self.last_detection: Detection | None = None
+        self._strikes = 0
+        self._progress_since_strike = 0
+
+    def stamp(self) -> Stamp:
+        return self._session, self.epoch, PROTOCOL_VERSION
+
+    def apply(self, settings: Settings) -> list[Event]:
+        before, self._settings = self._settings, settings
+        if settings.continuation_pattern != before.continuation_pattern:
+            self._continuations = Continuations(settings)
+        self.watchers.renew(settings)
+        return self.switch(settings.enabled) if settings.enabled != before.enabled else []
+
+    def switch(self, on: bool) -> list[Event]:
+        if on != (self.state == "off"):
+            return []
+        self._move("on" if on else "off")
+        self.shed_evidence()
+        return [Enabled(*self.stamp()) if on else Disabled(*self.stamp())]
+
+    def hold(self, source: str, held: bool) -> None:
+        if not held:
+            self.paused_by.discard(source)
+        elif len(self.paused_by) < MAX_PAUSES or source in self.paused_by:
+            self.paused_by.add(source)
+        else:
+            raise InvalidInput(f"a session can be paused by at most {MAX_PAUSES} sources")
+        self._move("held" if self.paused_by else "released")
+
+    def reset(self) -> list[Event]:
+        self.epoch += 1
+        self.question = None
+        self._clear_record()
+        self.shed_evidence()
+        self._move("new-epoch")
+        return [Reset(*self.stamp())]
+
+    def shed_evidence(self) -> None:
+        self.watchers.renew(self._settings)
+
+    def prompt(self, report: Prompt, *, own: bool, injected: bool) -> list[Event]:
+        self.watchers.leave_response()
+        stalled = self.watchers.runs.stalled
+        continued = injected or self._continues(report)
+        events: list[Event] = []
+        if not continued:
+            had_news = self.last_detection is not None
+            reset = self.reset()
+            events = reset if had_news else []
+        if not own:
+            self._continuations.note(report.text, new_epoch=not continued, stalled=stalled)
+        self.watchers.prompt(report.text, continued=continued)
+        return events
+
+    def _continues(self, report: Prompt) -> bool:
+        if report.continuation is not None:
+            return report.continuation
+        test = self._overrides.is_continuation
+        if test and (verdict := test(report.text)) is not None:
+            return verdict
+        return self._continuations.is_continuation(
+            report.text, by_person=report.origin == "user", answered=self.watchers.runs.answered
+        )
+
+    def tool_result(self, report: ToolResult) -> Detection | None:
+        detection = self.watchers.tool_result(report)
+        if self.state == "watching" and self.watchers.progressed and not detection:
+            self._progress_since_strike += 1
+            if 0 < self._settings.forgive_after_steps <= self._progress_since_strike:
+                self._strikes = 0
+        return detection
+
+    def judge(self, detection: Detection, *, streaming: bool) -> list[Event]:
+        """Returns nothing and sets `question` when the host is to decide."""
+        action = default_action(self._settings, detection, self._strikes)
+        if not self._settings.watch_only:
+            if self._overrides.policy:
+                action = self._overrides.policy(detection, self._strikes, streaming) or action
+            elif self.host.policy_decide:
+                self.question = PolicyDecide(self._session, detection, self._strikes, streaming, action)
+                return []
+        return self._act(detection, action, streaming)
+
+    def answer(self, action: Action | None) -> list[Event]:
+        question, self.question = self.question, None
+        if question is None:
+            return []
+        return self._act(question.detection, action or question.default, question.streaming)
+
+    def _act(self, detection: Detection, action: Action, streaming: bool) -> list[Event]:
+        response = self.watchers.intake.response if is_in_response(detection) else None
+        detected = Detected(*self.stamp(), detection, action, response)
+        if action in ("ignore", "notify"):
+            return [detected]
+        self.last_detection = detection
+        if streaming:
+            self.watchers.leave_response()
+            self.watchers.intake.cut()
+        if action == "stop":
+            self._move("stop")
+            return [detected, Stopped(*self.stamp(), detection, streaming, response)]
+        self.corrections += 1
+        if detection.evidence == "strong":
+            self._strikes += 1
+            self._progress_since_strike = 0
+            self.watchers.forget()
+        custom = self._overrides.message and self._overrides.message(detection)
+        message = custom or corrective_message(self._settings, detection)
+        self.own_messages.add(message)
+        return [detected, Corrected(*self.stamp(), detection, message, streaming, response)]
+
+    def _move(self, trigger: Trigger) -> None:
+        self.state = next_state(self.state, trigger, held=bool(self.paused_by))
+        self.watchers.listen(self.state == "watching")
+        if self.state != "watching":
+            self.question = None

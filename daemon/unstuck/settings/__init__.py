@@ -1,0 +1,1 @@
+"""Settings: their files, their checks and users' patterns."""

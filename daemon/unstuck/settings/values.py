@@ -1,0 +1,103 @@
+"""Turns layers of plain values, and `key=value` words, into checked settings."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from unstuck_protocol import Settings
+
+from ..refusal import InvalidInput
+from .patterns import compile_pattern
+
+_UNATTENDED = {
+    "forgive_after_steps": 30,
+    "retry_max_failures": 0,
+    "retry_for_s": 7200.0,
+    "wait_for_quota": True,
+    "rounds_slow_down": True,
+}
+_FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers win, and any of them wins over what `unattended` implies. Layers come checked."""
+    values = {key: value for layer in layers for key, value in layer.items() if value is not None}
+    return Settings(**(_UNATTENDED | values if values.get("unattended") else values))
+
+
+def check_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the values under their proper names and types. None, which means unset, stays."""
+    named = {_proper_name(key): value for key, value in values.items()}
+    if len(named) < len(values):
+        raise InvalidInput("a setting is given twice, in different spellings")
+    return {key: None if value is None else _checked(key, value) for key, value in named.items()}
+
+
+def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
+    """Reads `key=value` words as a person types them. An empty value takes the setting back."""
+    values = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not equals:
+            raise InvalidInput(f"expected key=value, got {word[:80]!r}")
+        name = _proper_name(key)
+        values[name] = _typed(text, _type_of(name)) if text else None
+    return check_settings(values)
+
+
+def _proper_name(key: str) -> str:
+    name = key[:80].strip().lower().replace("-", "_")
+    if name in _FIELDS:
+        return name
+    hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, _FIELDS, n=1))
+    raise InvalidInput(f"unknown setting {key[:80]!r}{hint}")
+
+
+def _type_of(name: str) -> inspect.Type:
+    kind = inspect.type_info(_FIELDS[name].type)
+    return kind.types[0] if isinstance(kind, inspect.UnionType) else kind
+
+
+def _checked(name: str, value: object) -> object:
+    kind = _type_of(name)
+    try:
+        checked = msgspec.convert(_folded(value, kind), _FIELDS[name].type)
+        if name.endswith(("_pattern", "_patterns")):
+            for pattern in [checked] if isinstance(checked, str) else checked:
+                compile_pattern(pattern)
+    except (msgspec.ValidationError, ValueError) as error:
+        item = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
+        choices = (
+            f" (one of {', '.join(map(str, item.values))})" if isinstance(item, inspect.LiteralType) else ""
+        )
+        raise InvalidInput(f"invalid setting {name}: {str(error)[:200]}{choices}") from None
+    return checked
+
+
+def _folded(value: object, kind: inspect.Type) -> object:
+    """Letter case does not matter in a choice."""
+    if isinstance(kind, inspect.LiteralType) and isinstance(value, str):
+        return value.strip().lower()
+    if isinstance(kind, inspect.VarTupleType) and isinstance(value, list | tuple):
+        return [_folded(item, kind.item_type) for item in value]
+    return value
+
+
+def _typed(text: str, kind: inspect.Type) -> object:
+    """Text that does not fit its type stays text, for the check to refuse with the reason."""
+    if isinstance(kind, inspect.StrType | inspect.LiteralType):
+        return text
+    if isinstance(kind, inspect.BoolType):
+        return _SWITCHES.get(text.lower(), text)
+    if isinstance(kind, inspect.VarTupleType):
+        # A pattern may hold commas and brackets of its own.
+        items = [text] if isinstance(kind.item_type, inspect.StrType) else text.strip("[]").split(",")
+        return [_typed(item.strip(), kind.item_type) for item in items]
+    try:
+        return int(text) if isinstance(kind, inspect.IntType) else float(text)
+    except ValueError:
+        return text

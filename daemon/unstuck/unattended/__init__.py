@@ -1,0 +1,1 @@
+"""What keeps healthy work moving: retries, error classes, rounds and checkpoints."""

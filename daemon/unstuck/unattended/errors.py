@@ -1,0 +1,108 @@
+"""Sorts providers' errors into those that pass and those that do not. What is not known, passes."""
+
+import re
+
+from unstuck_protocol import Classification, ErrorClass, Settings
+
+from ..settings.patterns import matches
+from . import error_signs as signs
+from .error_waits import readable, reset_at, stated_wait
+
+__all__ = ["classify", "reset_at"]
+
+# A limit that reopens sooner than this is waited out like any other passing error.
+_QUOTA_WAIT_S = 3600
+_BY_STATUS: dict[int | None, ErrorClass] = {
+    400: "request",
+    401: "auth",
+    402: "billing",
+    403: "auth",
+    404: "model",
+    405: "request",
+    407: "auth",
+    410: "model",
+    413: "overflow",
+    415: "request",
+    422: "request",
+    451: "request",
+}
+# These say "not now" whatever the body says.
+_UNAVAILABLE = (408, 503, 504, 529)
+_OWN_RETRY = re.compile("retrying", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://[^\s\"')\\]+")
+_JOINT = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\\n")
+
+
+def classify(message: str, status: int | None, settings: Settings) -> Classification:
+    wait = stated_wait(message)
+    error_class = _built_in_class(readable(message), status)
+    if any(matches(pattern, message) for pattern in settings.transient_patterns):
+        error_class = "transient"
+    elif error_class == "transient" and any(matches(p, message) for p in settings.permanent_patterns):
+        error_class = "request"
+    can_wait = error_class in ("transient", "quota")
+    return Classification(error_class, error_class == "transient", wait if wait and can_wait else None)
+
+
+def _built_in_class(message: str, status: int | None) -> ErrorClass:
+    """What the words say outranks the status, which gateways rewrite and providers misuse."""
+    text = _JOINT.sub(" ", _ADDRESS.sub(" ", message)).lower()
+    # A client announces its own retry whatever the error was, so only the provider's wait is evidence.
+    wait = stated_wait(_OWN_RETRY.sub("", message))
+    if status is None or status < 400:
+        stated = signs.STATUS.search(text)
+        status = int(stated[1]) if stated else None
+    return _limit_class(message, text, wait) or _fault_class(text, status, wait)
+
+
+def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | None:
+    """Which limit was hit: one that never reopens, one that reopens late, or one that reopens soon."""
+    if signs.NO_ALLOWANCE(text):
+        return "billing"
+    if signs.OVERFLOW(text):
+        return "overflow"
+    short_window = signs.SHORT_WINDOW(text)
+    if signs.BILLING(text) and not short_window and wait is None:
+        return "billing"
+    if wait is not None and wait >= _QUOTA_WAIT_S:
+        return "quota"
+    plan_exceeded = signs.PLAN_EXCEEDED(text)
+    reopens_soon = short_window or wait is not None
+    # Google states a wait of seconds even when the day's quota is gone.
+    if signs.LONG_WINDOW(text) and (plan_exceeded or not reopens_soon):
+        return "quota"
+    if reopens_soon:
+        return None
+    if signs.USAGE_WINDOW(text):
+        return "quota"
+    return "billing" if plan_exceeded and not signs.PLAN_MEANS_RATE(message.lower()) else None
+
+
+def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
+    if status in _UNAVAILABLE or signs.PASSING(text):
+        return "transient"
+    if status != 401 and (signs.THROTTLED(text) or signs.SHORT_WINDOW(text)):
+        return "transient"
+    if signs.MODEL(text):
+        return "model"
+    if signs.AUTH(text):
+        return "auth"
+    if status in (429, 502) or wait is not None or signs.RETRYABLE(text):
+        return "transient"
+    return _refusal_class(text, status)
+
+
+def _refusal_class(text: str, status: int | None) -> ErrorClass:
+    if signs.MODERATED(text):
+        return "request"
+    relayed = status in (400, 403) and signs.NOT_THE_PROVIDER(text)
+    status = None if relayed else status
+    by_status = _BY_STATUS.get(status)
+    # Some providers call every refusal an invalid request, so a telling status goes first.
+    if by_status and by_status != "request":
+        return by_status
+    if signs.NAMES_A_FIELD(text) and (by_status or status is None):
+        return "request"
+    if signs.TOO_BIG(text) and (by_status or status is None):
+        return "overflow"
+    return "request" if by_status or signs.REQUEST(text) else "transient"

@@ -1,0 +1,83 @@
+"""Decides whether, and how soon, a failed request is made again."""
+
+import random
+
+from unstuck_protocol import Classification, GaveUp, Retry, Settings
+
+from ..durations import spoken
+from ..stamp import Stamper
+from .errors import classify, reset_at
+
+_PERMANENT = {
+    "auth": "The provider refused the credentials",
+    "billing": "The account is out of credit",
+    "model": "The model is not available",
+    "overflow": "The request is too large for the model",
+    "request": "The provider refused the request",
+}
+
+
+def diagnose(message: str, status: int | None, settings: Settings, now: float) -> Classification:
+    """Like `classify`, but a reset given as a time of day becomes a wait."""
+    found = classify(message, status, settings)
+    if found.error_class == "quota" and found.retry_after_s is None:
+        reset = reset_at(message, now)
+        if reset is not None and reset > now:
+            return Classification("quota", False, reset - now)
+    return found
+
+
+def passes(failure: Classification, settings: Settings) -> bool:
+    """Whether waiting is the cure."""
+    quota_reopens = failure.error_class == "quota" and failure.retry_after_s is not None
+    return failure.retry or (quota_reopens and settings.wait_for_quota)
+
+
+def explain(failure: Classification) -> str:
+    """Why a failure that does not pass is final."""
+    if failure.error_class in _PERMANENT:
+        return f"{_PERMANENT[failure.error_class]}; trying again would not help."
+    when = f"; it resets in {spoken(failure.retry_after_s)}" if failure.retry_after_s else ""
+    return f"The usage quota is used up{when}."
+
+
+class Retries:
+    def __init__(self, stamp: Stamper) -> None:
+        self._stamp = stamp
+        self._failures = 0
+        self._failing_since = 0.0
+        self.due: float | None = None
+
+    def clear(self) -> None:
+        self._failures = 0
+        self.due = None
+
+    def failed(self, failure: Classification, settings: Settings, now: float) -> Retry | GaveUp:
+        if not self._failures:
+            self._failing_since = now
+        self._failures += 1
+        attempt = self._failures
+        delay = max(self._backoff(settings, now), failure.retry_after_s or 0.0)
+        if failure.error_class == "quota":
+            # Waiting for a quota does not use up the time allowed for transient errors.
+            self._failing_since = now + delay
+        if reason := self._reason_to_give_up(failure, settings, now + delay):
+            self.clear()
+            return GaveUp(*self._stamp(), failure.error_class, attempt, failure.retry_after_s, reason)
+        self.due = now + delay
+        return Retry(*self._stamp(), failure.error_class, attempt, round(delay, 3))
+
+    def _backoff(self, settings: Settings, now: float) -> float:
+        doubled = settings.retry_base_s * 2.0 ** min(self._failures - 1, 40)
+        # Seeded, so that a replay gives the same delays. Jitter only shortens, so the cap holds.
+        chance = random.Random(f"{self._stamp()!a} {self._failures} {now}").random()
+        return max(min(doubled, settings.retry_cap_s) * (1 - settings.retry_jitter * chance), 0.01)
+
+    def _reason_to_give_up(self, failure: Classification, settings: Settings, due: float) -> str | None:
+        if not passes(failure, settings):
+            return explain(failure)
+        if 0 < settings.retry_max_failures < self._failures:
+            return f"The request still failed after {settings.retry_max_failures} retries."
+        if 0 < settings.retry_for_s < due - self._failing_since:
+            return f"The request did not succeed within {spoken(settings.retry_for_s)}."
+        return None
