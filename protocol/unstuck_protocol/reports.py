@@ -45,13 +45,17 @@ class StreamEnd(SessionParams):
 
 
 class ToolResult(SessionParams):
-    """One finished tool call."""
+    """One finished tool call.
+
+    `digest` stands for what the model got beyond `result`, such as a picture. It is compared to the letter.
+    """
 
     method = "tool/result"
     name: str
     args: Any = None
     result: str | None = None
     error: bool | None = None
+    digest: Annotated[str, Meta(max_length=512)] | None = None
 
 
 class TurnEnd(SessionParams):

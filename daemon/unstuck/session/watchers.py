@@ -96,9 +96,7 @@ class Watchers:
         if len(self._calls_of_run) < _MAX_REMEMBERED_CALLS or key in self._calls_of_run:
             self._calls_of_run[key] += 1
         excused = 0 < self._calls_of_run[key] <= self._excused[key]
-        detection = self._calls.call(
-            report.name, report.args, report.result or "", bool(report.error), step, excused
-        )
+        detection = self._calls.call(report, step, excused)
         self.progressed = self._calls.progressed
         self._enter_run()
         self.runs.acted(report.name, report.args, self.progressed)

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+from unstuck_protocol import ToolResult
+
 from .call import KEPT_LINES, NUMBER_MODULUS, Call, Change, Reply, Request, Role
 from .change import compare, same_answer
 from .instruction import Instruction
 from .reply import read_reply
 from .request import read_request, words_of
-from .seen import Seen, checksums
+from .seen import Seen, checksums, to_bytes
 from .waiting import Waiting
 
 _RECENT_CALLS = 8
@@ -40,12 +42,15 @@ class Ledger:
         self._count = 0
         self._waiting = Waiting()
 
-    def enter(
-        self, name: str, args: object, result: str, error: bool, step: int, turn: int, decision: float
-    ) -> Call:
+    def enter(self, report: ToolResult, step: int, turn: int, decision: float) -> Call:
+        result = report.result or ""
         self._count += 1
-        request, asked = read_request(name, args)
-        reply, lines = read_reply(request, asked, result, error)
+        request, asked = read_request(report.name, report.args)
+        reply, lines = read_reply(request, asked, result, bool(report.error))
+        if report.digest:
+            unseen = crc32(to_bytes(report.digest), reply.gist)
+            reply = reply._replace(exact=reply.exact ^ unseen, gist=unseen, form=0, numbers=())
+            reply, lines = reply._replace(empty=False, receipt=False), []
         reply = self._without_counters(request, reply)
         if request.role is Role.READ and reply.receipt and not reply.empty and len(lines) == 1:
             request, lines = request._replace(role=Role.OTHER), []  # it works on a page, and shows none

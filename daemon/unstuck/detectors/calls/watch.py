@@ -1,6 +1,6 @@
 """Feeds one epoch's calls and turns to the rules."""
 
-from unstuck_protocol import Channel, Detection, Settings
+from unstuck_protocol import Channel, Detection, Settings, ToolResult
 
 from .alike_thinking import AlikeThinking
 from .call import Call, Change, Role
@@ -75,11 +75,9 @@ class CallWatch:
                 self._on_purpose.said(block)
         self._speech[channel].add(block)
 
-    def call(
-        self, name: str, args: object, result: str, error: bool, step: int, excused: bool = False
-    ) -> Detection | None:
+    def call(self, report: ToolResult, step: int, excused: bool) -> Detection | None:
         decision = self._decision(step)
-        call = self._last_call = self._ledger.enter(name, args, result, error, step, self._turn, decision)
+        call = self._last_call = self._ledger.enter(report, step, self._turn, decision)
         announced = self._on_purpose.covers(call.request.key, self._ledger.instruction.times)
         if announced and call.change is Change.NONE and not call.progressed:
             self.progressed = call.progressed = call.new_result = True
