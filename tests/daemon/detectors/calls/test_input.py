@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.daemon.detectors.calls.agent import Step, first, sh, source
 from unstuck.detectors.calls import CallWatch, call_key
-from unstuck_protocol import Settings
+from unstuck_protocol import Settings, ToolResult
 
 
 def nested(depth, leaf):
@@ -81,8 +81,9 @@ def test_no_call_is_a_finding_before_its_third_time(name, args, result, error):
 def busy(watch, calls):
     for n in range(calls):
         watch.said("thinking", " ".join(f"confidential{n}x{i}" for i in range(30)) + " ", n)
-        watch.call("read", {"path": f"confidential{n}.py"}, source(n * 60, 60, "confidential"), False, n)
-        watch.call("bash", {"command": f"confidential {n}"}, f"Error: confidential {n}", False, n)
+        read = ToolResult("s", "read", {"path": f"confidential{n}.py"}, source(n * 60, 60, "confidential"))
+        watch.call(read, n)
+        watch.call(ToolResult("s", "bash", {"command": f"confidential {n}"}, f"Error: confidential {n}"), n)
         watch.turn_end()
 
 
@@ -105,5 +106,6 @@ def test_no_text_is_kept():
 def test_an_excused_call_is_no_evidence_and_clears_none():
     watch = CallWatch(Settings())
     excuses = [False, False, False, True, True, False]
-    found = [watch.call("bash", "make", "Error 2", True, n, excused) for n, excused in enumerate(excuses)]
+    failed = ToolResult("s", "bash", "make", "Error 2", True)
+    found = [watch.call(failed, n, excused) for n, excused in enumerate(excuses)]
     assert [it is not None for it in found] == [False] * 5 + [True]
