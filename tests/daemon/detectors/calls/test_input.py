@@ -82,8 +82,10 @@ def busy(watch, calls):
     for n in range(calls):
         watch.said("thinking", " ".join(f"confidential{n}x{i}" for i in range(30)) + " ", n)
         read = ToolResult("s", "read", {"path": f"confidential{n}.py"}, source(n * 60, 60, "confidential"))
-        watch.call(read, n)
-        watch.call(ToolResult("s", "bash", {"command": f"confidential {n}"}, f"Error: confidential {n}"), n)
+        watch.call(read, n, False)
+        watch.call(
+            ToolResult("s", "bash", {"command": f"confidential {n}"}, f"Error: confidential {n}"), n, False
+        )
         watch.turn_end()
 
 
