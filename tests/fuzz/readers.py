@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["unstuck_clients"]):
     from unstuck.settings.files import Config
     from unstuck_clients.formats import transcripts
     from unstuck_clients.formats.transcripts.run import Run
-    from unstuck_clients.routes.scan.verdict import judge
+    from unstuck_clients.routes.scan.scanned_run import scan_run
 
 ODD_VALUES = [None, True, -1, 1e999, 10**30, "", "\ud800", [], [[]], [None], {}, [{}]]
 # The readers' own string constants are the keys and values that lead somewhere.
@@ -36,7 +36,7 @@ WORDS = sorted(
 def read_and_replay(data):
     for run in read(data):
         if isinstance(run, Run):
-            assert judge(run, Config(), with_timeline=True).steps > 0
+            assert scan_run(run, Config(), with_timeline=True).steps > 0
 
 
 def mutate(data, max_size, seed):

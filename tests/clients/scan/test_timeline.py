@@ -2,12 +2,12 @@ from tests.clients.transcripts.samples import COMMAND, FAILURE, SPIRAL, openai_m
 from unstuck.settings.files import Config
 from unstuck_clients.formats.transcripts.messages import read_messages
 from unstuck_clients.routes.scan.excerpts import Row
+from unstuck_clients.routes.scan.scanned_run import scan_run
 from unstuck_clients.routes.scan.timeline import Gap
-from unstuck_clients.routes.scan.verdict import judge
 
 
 def timeline(messages):
-    return judge(read_messages(messages), Config(), with_timeline=True).timeline
+    return scan_run(read_messages(messages), Config(), with_timeline=True).timeline
 
 
 def test_steps_are_told_apart_even_after_the_stop():

@@ -13,7 +13,7 @@ from tests.clients.transcripts.samples import COMMAND, FAILURE, FORMATS, SPIRAL,
 from unstuck.settings.files import Config
 from unstuck_clients.formats.transcripts.reading import zstd
 from unstuck_clients.formats.transcripts.run import Note, Run, Unreadable
-from unstuck_clients.routes.scan.verdict import judge
+from unstuck_clients.routes.scan.scanned_run import scan_run
 from unstuck_protocol import Prompt, StreamDelta, ToolResult
 
 every_format = pytest.mark.parametrize("name", FORMATS)
@@ -134,4 +134,4 @@ def test_a_field_of_the_wrong_type_never_causes_a_fault(name, changes):
         holder[key] = value
     for run in read(lines(records)):
         if isinstance(run, Run):
-            assert judge(run, Config(), with_timeline=True).steps > 0
+            assert scan_run(run, Config(), with_timeline=True).steps > 0

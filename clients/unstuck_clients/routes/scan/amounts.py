@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unstuck_protocol import Channel, StreamDelta, ToolResult
 
 from ...formats.transcripts.run import Run, Step
-from .replay import Finding, Replay
+from .replay import PlacedDetection, Replay
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Meter:
         later = bisect_right(instructions, step)
         return instructions[later] if later < len(instructions) else len(self._run.steps)
 
-    def after_onset(self, finding: Finding) -> Amount:
+    def after_onset(self, finding: PlacedDetection) -> Amount:
         return self._after(finding, finding.onset, finding.detection.onset.offset)
 
     def after_cuts(self) -> Amount:
@@ -57,7 +57,7 @@ class Meter:
                 counted_to = self.end_of_task(finding.step)
         return total
 
-    def _after(self, finding: Finding, step: int, offset: int) -> Amount:
+    def _after(self, finding: PlacedDetection, step: int, offset: int) -> Amount:
         amount = self._before[self.end_of_task(finding.step)] - self._before[step + 1]
         if finding.detection.chars:
             written = channel_text(self._run.steps[step], finding.detection.onset.channel)

@@ -9,8 +9,8 @@ from unstuck_protocol import ContextCompacted, Prompt, RunEnd, ToolResult
 
 from ...formats.transcripts.run import Run, Step
 from .amounts import channel_text
-from .replay import Finding
-from .wording import CHANNELS, clipped
+from .phrases import CHANNELS, clipped
+from .replay import PlacedDetection
 
 _DETAIL_CHARS, _EXCERPT_CHARS, _EXCERPT_ROWS = 240, 600, 6
 _LEAD_IN_CHARS = 120
@@ -38,7 +38,7 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Exhibit:
-    finding: Finding
+    finding: PlacedDetection
     passage: Passage | None = None
     rows: list[Row] = field(default_factory=list)
     other_rows: int = 0
@@ -76,7 +76,7 @@ def _arguments(call: ToolResult) -> str:
     return json.dumps(call.args, ensure_ascii=False)
 
 
-def exhibit(run: Run, finding: Finding) -> Exhibit:
+def exhibit(run: Run, finding: PlacedDetection) -> Exhibit:
     detection = finding.detection
     if detection.chars:
         text = channel_text(run.steps[finding.step], detection.onset.channel)

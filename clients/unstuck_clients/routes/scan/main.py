@@ -16,9 +16,9 @@ from . import terminal
 from .page import Page
 from .paths import cause_of, find_files
 from .pool import count_cores
+from .scanned_run import Remark, ScannedRun
 from .scanner import scan_files
 from .totals import CLEAN, LOOPED, TROUBLE, Totals
-from .verdict import Remark, Verdict
 
 
 def scan(paths: Sequence[str], *, as_json: bool, html: Path | None, flags: Mapping[str, Any]) -> int:
@@ -71,7 +71,7 @@ def _config(flags: Mapping[str, Any]) -> Config:
 
 def _scan(paths: Sequence[str], config: Config, totals: Totals, page: Page | None, *, as_json: bool) -> None:
     files = list(find_files(paths))
-    show = terminal.print_json if as_json else terminal.print_verdict
+    show = terminal.print_json if as_json else terminal.print_run
     with terminal.progress_bar(files) as advance:
         outcomes = scan_files(
             files, config, workers=count_cores(), with_timelines=bool(page), on_read=advance
@@ -79,9 +79,9 @@ def _scan(paths: Sequence[str], config: Config, totals: Totals, page: Page | Non
         with closing(outcomes):
             for outcome in outcomes:
                 totals.add(outcome)
-                if isinstance(outcome, Verdict):
+                if isinstance(outcome, ScannedRun):
                     show(outcome)
                 elif isinstance(outcome, Remark):
                     terminal.warn(f"{outcome.file}: {outcome.text}")
-                if page and isinstance(outcome, Verdict | Remark):
+                if page and isinstance(outcome, ScannedRun | Remark):
                     page.add(outcome)

@@ -1,4 +1,4 @@
-"""Writes the page. Verdicts wait in nameless files, so that memory does not grow with their number."""
+"""Writes the page. Scanned runs wait in nameless files, so that memory does not grow with their number."""
 
 import os
 import pickle
@@ -9,9 +9,9 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
-from . import wording
+from . import phrases
+from .scanned_run import Remark, ScannedRun
 from .totals import Totals
-from .verdict import Remark, Verdict
 
 # A browser chokes on far longer lists.
 MAX_FLAGGED, MAX_CLEAN, MAX_REMARKS = 1000, 10_000, 1000
@@ -27,14 +27,14 @@ class _Spool:
         self._limit = limit
         self.kept = self.dropped = 0
 
-    def add(self, item: Verdict | Remark) -> None:
+    def add(self, item: ScannedRun | Remark) -> None:
         if self.kept < self._limit:
             self.kept += 1
             pickle.dump(item, self._file)
         else:
             self.dropped += 1
 
-    def __iter__(self) -> Iterator[Verdict | Remark]:
+    def __iter__(self) -> Iterator[ScannedRun | Remark]:
         self._file.seek(0)
         return (pickle.load(self._file) for _ in range(self.kept))
 
@@ -47,7 +47,7 @@ class Page:
             _Spool(MAX_REMARKS),
         )
 
-    def add(self, outcome: Verdict | Remark) -> None:
+    def add(self, outcome: ScannedRun | Remark) -> None:
         if isinstance(outcome, Remark):
             self._remarks.add(outcome)
         else:
@@ -64,7 +64,7 @@ class Page:
             lstrip_blocks=True,
             finalize=_as_text,
         )
-        environment.filters |= {"number": "{:,}".format, "clipped": wording.clipped}
+        environment.filters |= {"number": "{:,}".format, "clipped": phrases.clipped}
         environment.filters |= {"basename": os.path.basename, "dirname": os.path.dirname}
         style, script = _asset("page.css"), _asset("page.js")
         parts = environment.from_string(_asset("page.html")).generate(
@@ -75,7 +75,7 @@ class Page:
             flagged=self._flagged,
             clean=self._clean,
             remarks=self._remarks,
-            words=wording,
+            words=phrases,
         )
         with path.open("w", encoding="utf-8", newline="\n") as page:
             page.writelines(parts)
@@ -83,7 +83,7 @@ class Page:
 
 def _as_text(value: object) -> object:
     if type(value) is str:
-        return wording.visible(value.replace("\r\n", "\n"), _HARMLESS)
+        return phrases.visible(value.replace("\r\n", "\n"), _HARMLESS)
     return value
 
 

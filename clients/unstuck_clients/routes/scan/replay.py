@@ -29,7 +29,7 @@ from ...formats.transcripts.run import SESSION, Run
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class PlacedDetection:
     """`step` and `onset` count the run's own steps; `detection.onset.step` counts the core's."""
 
     detection: Detection
@@ -44,7 +44,7 @@ class Finding:
 
 @dataclass(slots=True)
 class Replay:
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[PlacedDetection] = field(default_factory=list)
     # For each step with a tool result that the guard judged: did it bring anything new?
     news: dict[int, bool] = field(default_factory=dict)
     # The steps whose prompt was a new instruction.
@@ -72,7 +72,7 @@ def replay(run: Run, config: Config | None = None) -> Replay:
                 if isinstance(event, Detected):
                     began = event.detection.onset.step
                     onset = owners[began] if began < len(owners) else index
-                    result.findings.append(Finding(event.detection, event.action, index, onset))
+                    result.findings.append(PlacedDetection(event.detection, event.action, index, onset))
     return result
 
 

@@ -18,9 +18,9 @@ from ...formats.transcripts.pieces import Part, Piece, split
 from ...formats.transcripts.reading import Source, read_blocks
 from ...formats.transcripts.run import Note, Run, Unreadable
 from .paths import STDIN, File, cause_of
+from .phrases import clipped, counted
 from .pool import map_in_order
-from .verdict import Remark, Verdict, judge
-from .wording import clipped, counted
+from .scanned_run import Remark, ScannedRun, scan_run
 
 _TASK_BYTES = 256 * 1024
 _TASK_PARTS = 256
@@ -41,7 +41,7 @@ class _End:
 
 
 _Part = Part | File | _End
-_Outcome = Verdict | Note | Unreadable | File | _End
+_Outcome = ScannedRun | Note | Unreadable | File | _End
 
 
 def scan_files(
@@ -51,7 +51,7 @@ def scan_files(
     workers: int,
     with_timelines: bool = False,
     on_read: Callable[[int], None] = lambda size: None,
-) -> Generator[Verdict | Remark | Skipped, None, None]:
+) -> Generator[ScannedRun | Remark | Skipped, None, None]:
     """In the order of the files and of the runs in them, however many workers there are."""
     work = partial(_work, config, with_timelines)
     account = _Account(File(""))
@@ -73,9 +73,9 @@ class _Account:
         self._file = file
         self._position = self._runs = self._problems = 0
 
-    def add(self, outcome: Verdict | Note | Unreadable) -> Iterator[Verdict | Remark]:
+    def add(self, outcome: ScannedRun | Note | Unreadable) -> Iterator[ScannedRun | Remark]:
         name = self._file.name
-        if isinstance(outcome, Verdict):
+        if isinstance(outcome, ScannedRun):
             outcome.file = name
             outcome.run = self._position if outcome.run is None else outcome.run
             self._runs += 1
@@ -88,7 +88,7 @@ class _Account:
             self._problems += 1
             if self._problems <= MAX_REMARKS_A_FILE:
                 yield Remark(name, str(outcome), trouble=True)
-        self._position += isinstance(outcome, Verdict | LostRun)
+        self._position += isinstance(outcome, ScannedRun | LostRun)
 
     def close(self) -> Iterator[Remark | Skipped]:
         name = self._file.name
@@ -166,7 +166,7 @@ def _outcomes(found: Found, config: Config, with_timeline: bool) -> list[_Outcom
     if not any(isinstance(report, _WORK) for step in found.steps for report in step.reports):
         notes = [*notes, "no response or tool result was found, so there was nothing to judge"]
     try:
-        return [judge(found, config, with_timeline=with_timeline), *(Note(name + note) for note in notes)]
+        return [scan_run(found, config, with_timeline=with_timeline), *(Note(name + note) for note in notes)]
     except Exception as fault:
         return [LostRun(name + _fault(fault))]
 

@@ -10,16 +10,16 @@ import click
 
 from .amounts import Amount
 from .paths import STDIN, File
-from .replay import Finding
+from .phrases import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens, visible
+from .replay import PlacedDetection
+from .scanned_run import ScannedRun
 from .totals import Totals
-from .verdict import Verdict
-from .wording import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens, visible
 
 _LONG_JOB_BYTES = 1024 * 1024
 _COLOURS = {"correct": "yellow", "stop": "red", "notify": "cyan"}
 
 
-def print_json(verdict: Verdict) -> None:
+def print_json(scanned: ScannedRun) -> None:
     detections = [
         {
             "kind": finding.detection.kind,
@@ -29,18 +29,18 @@ def print_json(verdict: Verdict) -> None:
             "chars": finding.detection.chars,
             "onset": finding.onset,
         }
-        for finding in verdict.findings
+        for finding in scanned.findings
     ]
-    line = {"file": verdict.file, "run": verdict.run, "steps": verdict.steps, "detections": detections}
+    line = {"file": scanned.file, "run": scanned.run, "steps": scanned.steps, "detections": detections}
     print(json.dumps(line), flush=True)
 
 
-def print_verdict(verdict: Verdict) -> None:
-    if not verdict.shown:
+def print_run(scanned: ScannedRun) -> None:
+    if not scanned.shown:
         return
-    name = clipped(visible(verdict.run), 200)
-    lines = [f"{_styled(visible(verdict.file), bold=True)}, run {name} ({counted(verdict.steps, 'step')})"]
-    for finding, after_onset in verdict.shown:
+    name = clipped(visible(scanned.run), 200)
+    lines = [f"{_styled(visible(scanned.file), bold=True)}, run {name} ({counted(scanned.steps, 'step')})"]
+    for finding, after_onset in scanned.shown:
         action = _styled(ACTIONS[finding.action].ljust(10), _COLOURS[finding.action], bold=True)
         lines += [
             f"  {action}  {_place(finding)}: {finding.detection.kind}",
@@ -50,7 +50,7 @@ def print_verdict(verdict: Verdict) -> None:
     print(*lines, sep="\n", end="\n\n", flush=True)
 
 
-def _place(finding: Finding) -> str:
+def _place(finding: PlacedDetection) -> str:
     detection = finding.detection
     if detection.chars and detection.onset.channel:
         return (
@@ -59,7 +59,7 @@ def _place(finding: Finding) -> str:
     return f"step {finding.step}"
 
 
-def _onset(finding: Finding, after: Amount) -> str:
+def _onset(finding: PlacedDetection, after: Amount) -> str:
     detection = finding.detection
     place = f"character {detection.onset.offset:,}" if detection.chars else f"step {finding.onset}"
     return f"It began at {place}; {steps_and_text(after)} came after that."

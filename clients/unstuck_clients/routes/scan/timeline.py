@@ -9,7 +9,7 @@ from unstuck_protocol import Prompt, RunEnd, StreamDelta, StreamEnd, ToolResult
 from ...formats.transcripts.run import Run
 from .amounts import Meter
 from .excerpts import Exhibit, describe, exhibit
-from .replay import Finding, Replay, replay
+from .replay import PlacedDetection, Replay, replay
 
 MAX_FINDINGS = 20
 _STEPS_BEFORE, _STEPS_AFTER, _SHORTEST_GAP = 40, 60, 12
@@ -71,7 +71,7 @@ def draw(run: Run, played: Replay, meter: Meter, config: Config) -> Timeline:
     return Timeline(cells, [exhibit(run, finding) for finding in findings])
 
 
-def _states(run: Run, findings: list[Finding], config: Config) -> list[State]:
+def _states(run: Run, findings: list[PlacedDetection], config: Config) -> list[State]:
     # A stopped guard looks no further, so one that never acts is asked what was new.
     watched = replay(run, config.under(Config({"policy": ("ignore",), "weak_policy": "ignore"})))
     states: list[State] = []
@@ -112,7 +112,7 @@ def _judge_responses(states: list[State], news: dict[int, bool]) -> None:
             brought_news = None
 
 
-def _mark_replies(run: Run, states: list[State], finding: Finding) -> None:
+def _mark_replies(run: Run, states: list[State], finding: PlacedDetection) -> None:
     """A rule over whole runs may find the same reply in other words."""
     ends = [
         index

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .amounts import Amount
+from .scanned_run import Remark, ScannedRun
 from .scanner import Skipped
-from .verdict import Remark, Verdict
 
 CLEAN, LOOPED, TROUBLE = 0, 1, 2
 
@@ -24,13 +24,13 @@ class Totals:
     files: set[str] = field(default_factory=set)
     troubled_files: set[str] = field(default_factory=set)
 
-    def add(self, outcome: Verdict | Remark | Skipped) -> None:
+    def add(self, outcome: ScannedRun | Remark | Skipped) -> None:
         match outcome:
             case Skipped():
                 self.skipped += 1
             case Remark(trouble=True):
                 self.troubled_files.add(outcome.file)
-            case Verdict():
+            case ScannedRun():
                 self.runs += 1
                 self.steps += outcome.steps
                 self.files.add(outcome.file)

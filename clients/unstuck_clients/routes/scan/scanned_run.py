@@ -6,15 +6,15 @@ from unstuck.settings.files import Config
 
 from ...formats.transcripts.run import Run
 from .amounts import Amount, Meter
-from .replay import Finding, replay
+from .replay import PlacedDetection, replay
 from .timeline import Timeline, draw
 
 
 @dataclass(slots=True)
-class Verdict:
+class ScannedRun:
     run: str | int | None
     steps: int
-    findings: list[Finding]
+    findings: list[PlacedDetection]
     # One for each finding.
     after_onsets: list[Amount] = field(default_factory=list)
     after_cuts: Amount = field(default_factory=Amount)
@@ -26,7 +26,7 @@ class Verdict:
         return any(finding.cuts_in for finding in self.findings)
 
     @property
-    def shown(self) -> list[tuple[Finding, Amount]]:
+    def shown(self) -> list[tuple[PlacedDetection, Amount]]:
         """The findings that the settings do not ignore, each with what came after its onset."""
         pairs = zip(self.findings, self.after_onsets, strict=True)
         return [(finding, amount) for finding, amount in pairs if finding.action != "ignore"]
@@ -41,13 +41,13 @@ class Remark:
     trouble: bool
 
 
-def judge(run: Run, config: Config, *, with_timeline: bool) -> Verdict:
+def scan_run(run: Run, config: Config, *, with_timeline: bool) -> ScannedRun:
     played = replay(run, config)
-    verdict = Verdict(run.id, len(run.steps), played.findings)
+    scanned = ScannedRun(run.id, len(run.steps), played.findings)
     if played.findings:
         meter = Meter(run, played)
-        verdict.after_onsets = [meter.after_onset(finding) for finding in played.findings]
-        verdict.after_cuts = meter.after_cuts()
-        if with_timeline and verdict.shown:
-            verdict.timeline = draw(run, played, meter, config)
-    return verdict
+        scanned.after_onsets = [meter.after_onset(finding) for finding in played.findings]
+        scanned.after_cuts = meter.after_cuts()
+        if with_timeline and scanned.shown:
+            scanned.timeline = draw(run, played, meter, config)
+    return scanned
