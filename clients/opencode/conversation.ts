@@ -4,7 +4,7 @@ import type { PluginInput } from "@opencode-ai/plugin";
 import type { Part as PromptPart, UserMessage } from "@opencode-ai/sdk";
 import type { Event, Part } from "@opencode-ai/sdk/v2";
 import type { Daemon } from "../typescript/daemon.ts";
-import { fingerprint } from "../typescript/fingerprint.ts";
+import { digestOf } from "../typescript/digest.ts";
 import type { Channel, RunEnd } from "../typescript/protocol.ts";
 import { Session } from "../typescript/session.ts";
 import { describe } from "../typescript/words.ts";
@@ -69,7 +69,7 @@ export class Conversation {
   /** opencode waits for this, so a correction is in place before it reads the history again. */
   async toolReturned(callId: string, tool: string, args: unknown, result?: ToolOutput): Promise<void> {
     // Other shapes, and calls that throw, are reported from their parts.
-    if (typeof result?.output === "string") this.reportCall(callId, tool, args, resultText(result), false);
+    if (typeof result?.output === "string") this.reportCall(callId, tool, args, result);
     await this.settled();
   }
 
@@ -100,18 +100,19 @@ export class Conversation {
       this.lastReport = this.session.endTurn();
     } else if (part.type === "tool" && part.messageID === this.interventions.response) {
       const { callID, tool, state } = part;
-      if (state.status === "completed") this.reportCall(callID, tool, state.input, resultText(state), false);
+      if (state.status === "completed") this.reportCall(callID, tool, state.input, state);
       if (state.status === "error" && !state.metadata?.interrupted) {
-        this.reportCall(callID, tool, state.input, state.error, true);
+        this.reportCall(callID, tool, state.input, { output: state.error }, true);
       }
     }
   }
 
-  private reportCall(callId: string, tool: string, args: unknown, result: string, failed: boolean): void {
+  private reportCall(callId: string, name: string, args: unknown, result: ToolOutput, error = false): void {
     if (this.reportedCalls.has(callId)) return;
     this.reportedCalls.add(callId);
     void this.session.endResponse();
-    this.lastReport = this.session.toolResult(tool, args, result, failed);
+    const digest = digestOf(result.attachments?.map(({ url }) => url) ?? []);
+    this.lastReport = this.session.toolResult({ name, args, result: String(result.output), error, digest });
   }
 
   private statusChanged(running: boolean): void {
@@ -123,8 +124,4 @@ export class Conversation {
     if (interventions.running !== running) this.summary = {};
     interventions.running = running;
   }
-}
-
-function resultText({ output, attachments = [] }: ToolOutput): string {
-  return [output, ...attachments.map(({ url }) => fingerprint(url))].join("\n");
 }

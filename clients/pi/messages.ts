@@ -1,14 +1,15 @@
 // Pi's messages, in the protocol's terms.
 
-import type { AssistantMessage, ToolResultMessage, UserMessage } from "@earendil-works/pi-ai";
-import { fingerprint } from "../typescript/fingerprint.ts";
+import type { Message, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import { digestOf } from "../typescript/digest.ts";
+import type { ToolResult } from "../typescript/protocol.ts";
 
-export function textOf({ content }: Pick<UserMessage | AssistantMessage, "content">): string {
+export function textOf({ content }: Pick<Message, "content">): string {
   if (typeof content === "string") return content;
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }
 
-/** Two screenshots have the same caption, so only a digest tells whether the second is news. */
-export function resultText({ content }: ToolResultMessage): string {
-  return content.map((block) => (block.type === "text" ? block.text : fingerprint(block.data))).join("\n");
+export function reportOf({ name, arguments: args }: ToolCall, result: ToolResultMessage): ToolResult {
+  const images = result.content.flatMap((block) => (block.type === "image" ? [block.data] : []));
+  return { name, args, result: textOf(result), error: result.isError, digest: digestOf(images) };
 }

@@ -12,8 +12,8 @@ import type {
 import type { Channel, Prompt, RunEnd } from "../typescript/protocol.ts";
 import type { Session } from "../typescript/session.ts";
 import { type Interventions, OWN_MESSAGE } from "./interventions.ts";
-import { resultText, textOf } from "./messages.ts";
-import { setRetryVerdict } from "./retries.ts";
+import { reportOf, textOf } from "./messages.ts";
+import { setRetryDecision } from "./retries.ts";
 import { ROUND_MESSAGE, type Rounds } from "./rounds.ts";
 
 const CHANNELS: Record<string, Channel> = {
@@ -116,7 +116,7 @@ export class Reporter {
       // Here, unlike in `tool_result`, calls come in the model's order, with the refused and invalid ones.
       for (const call of message.content.filter((block) => block.type === "toolCall")) {
         const result = toolResults.find((each) => each.toolCallId === call.id);
-        if (result) void session.toolResult(call.name, call.arguments, resultText(result), result.isError);
+        if (result) void session.toolResult(reportOf(call, result));
       }
       await Promise.all([session.endTurn(), session.refresh()]);
       interventions.turnEnded(toolResults.length > 0);
@@ -133,10 +133,10 @@ export class Reporter {
     for (const event of await session.endRun(this.failureOf(message))) {
       if (event.type === "retry") {
         this.failure = "retrying";
-        setRetryVerdict(message, { delayMs: event.delay_s * 1000, limit: settings.retry_max_failures });
+        setRetryDecision(message, { delayMs: event.delay_s * 1000, limit: settings.retry_max_failures });
       } else if (event.type === "gave-up") {
         this.failure = "final";
-        setRetryVerdict(message, "give-up");
+        setRetryDecision(message, "give-up");
         rounds.runEnded(undefined);
       }
     }

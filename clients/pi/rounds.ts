@@ -1,4 +1,4 @@
-// `/loop`: sends the daemon's rounds to the model, and holds the two replies that the judge compares.
+// `/loop`: sends the daemon's rounds to the model, and holds the two replies that are compared.
 
 import { setImmediate } from "node:timers/promises";
 import type {
@@ -10,8 +10,8 @@ import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
 import type { Daemon } from "../typescript/daemon.ts";
 import type { Event, Status } from "../typescript/protocol.ts";
 import type { Session } from "../typescript/session.ts";
+import { saidTheSame } from "./comparison.ts";
 import type { Display } from "./display.ts";
-import { saidTheSame } from "./judge.ts";
 
 export const ROUND_MESSAGE = "unstuck-loop";
 const BUSY_POLL_MS = 250;
@@ -25,7 +25,7 @@ export class Rounds {
   private replies: string[] = [];
   private inRound = false;
   private waitingForIdle: NodeJS.Timeout | undefined;
-  private judging = new AbortController();
+  private comparing = new AbortController();
   private onEnd: (() => void) | undefined;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, display: Display, shielded: Daemon["shielded"]) {
@@ -58,10 +58,10 @@ export class Rounds {
     this.display.showRound(rounds.round);
   }
 
-  /** The daemon holds a session's reports until the judge answers, and a new prompt must not wait. */
+  /** The daemon holds a session's reports until the comparison is done, and a new prompt must not wait. */
   prompted(isRound: boolean): void {
     this.inRound ||= isRound;
-    this.judging.abort();
+    this.comparing.abort();
   }
 
   runEnded(reply: string | undefined): void {
@@ -70,8 +70,8 @@ export class Rounds {
   }
 
   async compare(): Promise<{ same: boolean }> {
-    this.judging = new AbortController();
-    return { same: await saidTheSame(this.ctx, this.replies, this.judging.signal) };
+    this.comparing = new AbortController();
+    return { same: await saidTheSame(this.ctx, this.replies, this.comparing.signal) };
   }
 
   /** Print mode exits as soon as a command's handler returns. */
@@ -92,7 +92,7 @@ export class Rounds {
     this.active = false;
     this.replies = [];
     clearTimeout(this.waitingForIdle);
-    this.judging.abort();
+    this.comparing.abort();
     this.onEnd?.();
     this.display.showRound(undefined);
   }

@@ -23,7 +23,7 @@ export interface Listener {
 }
 
 /** Empty when the daemon is missing, dead or too slow. */
-export type Reply<Result> = { result?: Result; error?: Message["error"] };
+export type RpcAnswer<Result> = { result?: Result; error?: Message["error"] };
 
 export class Daemon {
   readonly listeners = new Map<string, Listener>();
@@ -45,9 +45,9 @@ export class Daemon {
   }
 
   /** `onReply` runs once, in the daemon's order, however long that takes. */
-  post<Result>(method: string, params: object, onReply: (reply: Reply<Result>) => void): void {
+  post<Result>(method: string, params: object, onReply: (reply: RpcAnswer<Result>) => void): void {
     const pipe = this.connect();
-    const settle = (reply: Message): void => void this.shielded(() => onReply(reply as Reply<Result>));
+    const settle = (reply: Message): void => void this.shielded(() => onReply(reply as RpcAnswer<Result>));
     if (pipe) {
       this.owed.set(++this.lastId, settle);
       pipe.send({ id: this.lastId, method, params });
@@ -60,8 +60,8 @@ export class Daemon {
   request<Result>(
     method: string,
     params: object,
-    onReply?: (reply: Reply<Result>) => void,
-  ): Promise<Reply<Result>> {
+    onReply?: (reply: RpcAnswer<Result>) => void,
+  ): Promise<RpcAnswer<Result>> {
     return new Promise((resolve) => {
       const giveUp = (): void => {
         this.lagging = true;

@@ -19,7 +19,7 @@ export interface Detection {
   chars: number;
 }
 
-interface Verdict {
+interface LoopInterruption {
   detection: Detection;
   abort: boolean;
   response: number | null;
@@ -27,8 +27,8 @@ interface Verdict {
 
 export type Event = { version: 1; session: string; epoch: number } & (
   | { type: "detected"; detection: Detection; action: Action }
-  | ({ type: "corrected"; message: string } & Verdict)
-  | ({ type: "stopped" } & Verdict)
+  | ({ type: "corrected"; message: string } & LoopInterruption)
+  | ({ type: "stopped" } & LoopInterruption)
   | { type: "reset" | "enabled" | "disabled" | "checkpoint" }
   | { type: "retry"; attempt: number; delay_s: number }
   | { type: "gave-up"; reason: string }
@@ -54,6 +54,8 @@ export interface Prompt {
   origin?: "user" | "host";
   continuation?: boolean;
 }
+
+export type ToolResult = { name: string; args: unknown; result: string; error?: boolean; digest?: string };
 
 export interface RunEnd {
   outcome?: string;

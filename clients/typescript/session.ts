@@ -1,7 +1,7 @@
 // One agent's session: it numbers the responses, mirrors the daemon's status, and sifts out late verdicts.
 
-import type { Daemon, Reply } from "./daemon.ts";
-import type { Channel, Event, Intervention, Prompt, RunEnd, Status } from "./protocol.ts";
+import type { Daemon, RpcAnswer } from "./daemon.ts";
+import type { Channel, Event, Intervention, Prompt, RunEnd, Status, ToolResult } from "./protocol.ts";
 
 const MAX_REPLAYED_COMMANDS = 100;
 
@@ -74,8 +74,8 @@ export class Session {
     await this.report("stream/end", { response: this.response });
   }
 
-  async toolResult(name: string, args: unknown, result: string, error: boolean): Promise<void> {
-    await this.report("tool/result", { name, args, result, error });
+  async toolResult(call: ToolResult): Promise<void> {
+    await this.report("tool/result", call);
   }
 
   async endTurn(): Promise<void> {
@@ -104,7 +104,7 @@ export class Session {
     await this.refresh();
   }
 
-  command(text: string): Promise<Reply<CommandResult>> {
+  command(text: string): Promise<RpcAnswer<CommandResult>> {
     const params = { session: this.session, text };
     return this.daemon.request<CommandResult>("session/command", params, ({ result }) => {
       if (!result) return;
@@ -116,7 +116,7 @@ export class Session {
   }
 
   /** For the requests that answer with the status. */
-  call(method: string, params: object): Promise<Reply<Status>> {
+  call(method: string, params: object): Promise<RpcAnswer<Status>> {
     return this.daemon.request<Status>(method, { ...params, session: this.session }, ({ result }) => {
       if (result) this.mirror(result);
     });
@@ -133,7 +133,7 @@ export class Session {
     );
   }
 
-  private crossBoundary(): (reply: Reply<Events>) => void {
+  private crossBoundary(): (reply: RpcAnswer<Events>) => void {
     this.boundariesInFlight++;
     return (reply) => {
       this.boundariesInFlight--;
@@ -141,7 +141,7 @@ export class Session {
     };
   }
 
-  private dispatchAll({ result }: Reply<Events>): void {
+  private dispatchAll({ result }: RpcAnswer<Events>): void {
     for (const event of result?.events ?? []) this.dispatch(event);
   }
 

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { setInterval } from "node:timers/promises";
 import { Daemon, type DaemonOptions } from "../../clients/typescript/daemon.ts";
+import { digestOf } from "../../clients/typescript/digest.ts";
 import type { Event } from "../../clients/typescript/protocol.ts";
 import { Session } from "../../clients/typescript/session.ts";
 import { daemonCommand } from "./sandbox.ts";
@@ -135,7 +136,7 @@ test("a slow daemon is waited for once, and heeded again when it has caught up",
   const turn = session.endTurn();
   t.mock.timers.tick(5000);
   await turn;
-  await session.toolResult("bash", {}, "", false);
+  await session.toolResult({ name: "bash", args: {}, result: "" });
   signal("SIGCONT");
   await new Promise((resolve) => daemon.post("sessions/list", {}, resolve));
   await loop();
@@ -179,3 +180,15 @@ test("a host that never closes the daemon still exits, and takes even a frozen o
   assert.equal(host.status, 0, String(host.stderr));
   await until(() => !isAlive(pids()[0]));
 });
+
+for (const pictures of [1, 6]) {
+  test(`six screenshots of ${pictures} different pictures`, async (t) => {
+    const { session, acted } = guarded(t);
+    for (let shot = 0; shot < 6; shot++) {
+      const digest = digestOf([`picture ${shot % pictures}`]);
+      await session.toolResult({ name: "screenshot", args: {}, result: "The page as it is now", digest });
+      await session.endTurn();
+    }
+    assert.deepEqual(acted.slice(0, 1), pictures === 1 ? ["corrected"] : []);
+  });
+}
