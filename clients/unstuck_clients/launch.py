@@ -3,8 +3,7 @@
 import sys
 
 # Tells our hooks and extensions inside an agent that `run` or `acp` guards it already.
-# On GitHub Actions, Gemini CLI hands its hooks only the variables with its own prefix.
-SUPERVISED = {"UNSTUCK_SUPERVISED": "1", "GEMINI_CLI_UNSTUCK_SUPERVISED": "1"}
+SUPERVISED = "UNSTUCK_SUPERVISED"
 
 
 def own_command(*arguments: str) -> list[str]:

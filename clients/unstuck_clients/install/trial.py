@@ -48,7 +48,7 @@ def try_hook(host: str, command: str) -> None:
 
     id = f"doctor-{os.urandom(4).hex()}"
     session, (prompt_event, call) = f"{host}:{id}", _EVENTS[host]
-    environment = {name: value for name, value in os.environ.items() if name not in SUPERVISED}
+    environment = {name: value for name, value in os.environ.items() if not name.endswith(SUPERVISED)}
 
     def send(event: Json) -> str:
         return _run(["/bin/sh", "-c", command], json.dumps({"session_id": id, **event}), environment)

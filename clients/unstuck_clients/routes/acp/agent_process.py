@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from ...launch import SUPERVISED
+from ...hosts.command_line import supervised
 
 # Editors follow SIGTERM with SIGKILL after as little as two seconds.
 _TERM_GRACE_S = 1.0
@@ -23,7 +23,7 @@ class AgentProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            env=os.environ | SUPERVISED,
+            env=os.environ | supervised(),
         )
         assert self._process.stdin and self._process.stdout
         self.stdin, self.stdout = self._process.stdin, self._process.stdout

@@ -33,7 +33,7 @@ def run_hook(host: str) -> int:
         signal.signal(signal.SIGALRM, _out_of_time)
         signal.alarm(TIME_LIMIT_S)
         raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
-        if any(os.environ.get(name) == value for name, value in SUPERVISED.items()):
+        if any(name.endswith(SUPERVISED) and os.environ[name] == "1" for name in os.environ):
             return 0
         text, event = _parse(raw)
         session = f"{host}:{event['session_id']}"

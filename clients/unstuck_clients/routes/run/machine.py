@@ -9,9 +9,8 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from ...launch import SUPERVISED
+from ...hosts.command_line import prints_host_stream, supervised
 from .family import Family
-from .host_commands import prints_host_stream
 from .outlet import STDERR, STDOUT, Outlet
 from .replayed_input import ReplayedInput
 from .terminal import Terminal
@@ -58,7 +57,7 @@ class Machine:
         (out, their_out), (err, their_err) = os.pipe(), os.pipe()
         self._pipes = {out: STDOUT, err: STDERR}
         self._kill_at = self._abandon_pipes_at = math.inf
-        env = os.environ | SUPERVISED if prints_host_stream(argv) else None
+        env = os.environ | supervised() if prints_host_stream(argv) else None
         try:
             self._process = subprocess.Popen(
                 argv,

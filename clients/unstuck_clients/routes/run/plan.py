@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...formats.streams import Translator
-from .host_commands import fill, read_host_command
+from ...hosts.command_line import fill, read_host_command
 
 # The id comes from the command's output, and goes onto a command line.
 _CONVERSATION = re.compile(r"\w[\w.:-]{0,199}", re.ASCII)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.clients.streams.records import Claude
 from unstuck_clients.formats.streams import recognise
-from unstuck_clients.routes.run.host_commands import prints_host_stream, read_host_command
+from unstuck_clients.hosts.command_line import prints_host_stream, read_host_command
 from unstuck_clients.routes.run.plan import Plan
 
 JSON = "--output-format stream-json"

@@ -7,12 +7,48 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .host_syntax import SYNTAXES, Syntax
+from ..launch import SUPERVISED
+from . import each
 
-# A path or a package, with or without a version: `/usr/bin/claude`, `@openai/codex@latest`.
+# A path or a package, with or without a version: `/usr/bin/agent`, `@maker/agent@latest`.
 _PROGRAM = re.compile(r"(?:\S*/)?([\w-]+)(?:\.\w+)?(?:@[^\s/]+)?")
 _SHELL_FLAG = re.compile(r"-[a-z]*c")
 _DIVERTS_OUTPUT = re.compile(r"[|`]|\$\(|(?<!2)>")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """As much of a host's command line as it takes to tell the prompt from the flags."""
+
+    names: Sequence[str]
+    # Any one of these makes it print its JSON stream.
+    streams: Sequence[str]
+    resume: Sequence[str]
+    # Flags with no value. Any other takes the next word, unless that is a flag, or many if it is in `lists`.
+    switches: Sequence[str]
+    # These chose the conversation, or were part of the first prompt.
+    dropped: Sequence[str]
+    # With these the conversation is not saved, lives in another folder, or is driven by another program.
+    unresumable: Sequence[str]
+    lists: Sequence[str] = ()
+    prompt_flags: Sequence[str] = ()
+    subcommands: Sequence[str] = ()
+    # It saves no conversation until the model has answered.
+    forgets_unanswered: bool = False
+    # Where it hands its hooks only the variables that start with this.
+    variable_prefix: str = ""
+
+
+flags = str.split
+
+
+def _syntaxes() -> dict[str, Syntax]:
+    return {name: module.SYNTAX for name, module in each("command_line").items()}
+
+
+def supervised() -> dict[str, str]:
+    """The variables that reach our hooks and extensions inside any host."""
+    return {syntax.variable_prefix + SUPERVISED: "1" for syntax in _syntaxes().values()}
 
 
 @dataclass(frozen=True)
@@ -41,15 +77,15 @@ def prints_host_stream(argv: Sequence[str]) -> bool:
         if _SHELL_FLAG.fullmatch(flag) and not _DIVERTS_OUTPUT.search(script):
             with suppress(ValueError):
                 words += shlex.split(script)
-    return any(_named_at(words, syntax) is not None for syntax in SYNTAXES.values())
+    return any(_named_at(words, syntax) is not None for syntax in _syntaxes().values())
 
 
 def read_host_command(argv: Sequence[str], stream_format: str | None) -> HostCommand | None:
     """None if the line cannot be rewritten safely. With no format yet, only a named host is found."""
     if stream_format is None:
-        named = (name for name, syntax in SYNTAXES.items() if _named_at(argv, syntax) is not None)
+        named = (name for name, syntax in _syntaxes().items() if _named_at(argv, syntax) is not None)
         stream_format = next(named, "")
-    syntax = SYNTAXES.get(stream_format)
+    syntax = _syntaxes().get(stream_format)
     if syntax is None or _stream_flag_at(argv, syntax) is None:
         return None
     program = _named_at(argv, syntax)
