@@ -3,34 +3,38 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from unstuck_protocol import (
     Action,
     Capabilities,
     Channel,
+    CheckpointRecord,
     Classification,
     ContextCompacted,
     Detection,
     Event,
     Prompt,
+    Replied,
     Report,
     RunAction,
     RunEnd,
+    SessionCommand,
+    SessionConfigure,
+    SessionControl,
     Status,
     StreamEnd,
     ToolResult,
     TurnEnd,
 )
 from unstuck_protocol.reports import Origin, ResponseId
-from unstuck_protocol.requests import CheckpointFields, ControlAction
+from unstuck_protocol.requests import ControlAction
 
 from .faults import describe_fault
-from .session.commands import run_command
+from .session.door import Input, Timeout
 from .session.policy import ACTIONS, Overrides
 from .session.session import Session
-from .settings.files import Config
-from .settings.values import check_settings, resolve_settings
+from .settings.values import Config, check_settings, resolve_settings
 from .unattended.retry import diagnose
 
 _P = ParamSpec("_P")
@@ -67,7 +71,7 @@ class Guard:
         values = check_settings(settings)
         host = Capabilities(retry=values.get("retry"))
         self._session = Session("", Config(values), host, overrides)
-        self._intake = self._session.guard.watchers.intake
+        self._intake = self._session.intake
         self._clock = clock
         self._has_failed = False
 
@@ -123,21 +127,22 @@ class Guard:
 
     def control(self, action: ControlAction, source: str | None = None) -> list[Event]:
         """`on`, `off`, `pause`, `resume`, `reset` or `ignore-next-run`."""
-        return self._session.control(action, source)
+        return self._handle(SessionControl("", action, source))
 
     def configure(self, **settings: Any) -> list[Event]:
         """Changes settings at once. None takes a change back."""
-        events = self._session.configure(settings)
+        events = self._handle(SessionConfigure("", settings))
         if settings.get("retry"):
-            self._session.guard.host = Capabilities(retry=True)
+            self._handle(Capabilities(retry=True))
         return events
 
     def command(self, line: str) -> tuple[str, list[Event]]:
         """Runs a `/unstuck ...` or `/loop ...` line. Returns a message for the person, and the events."""
-        return run_command(self._session, line, self._clock())
+        *events, reply = self._handle(SessionCommand("", line))
+        return cast(Replied, reply).message, events
 
     def record_checkpoint(self, level: str, scope: str, state: str, next: str) -> list[Event]:
-        return self._session.record_checkpoint(CheckpointFields(level, scope, state, next))
+        return self._handle(CheckpointRecord("", level, scope, state, next))
 
     @property
     def deadline(self) -> float | None:
@@ -145,14 +150,17 @@ class Guard:
         return self._session.deadline
 
     def tick(self) -> list[Event]:
-        return self._session.tick(self._clock())
+        return self._handle(Timeout.DEADLINE)
 
     def status(self) -> Status:
         return self._session.status()
 
+    def _handle(self, message: Input) -> list[Event]:
+        return self._session.handle(message, self._clock())
+
     def _report(self, report: Report) -> list[Event]:
         try:
-            return self._session.handle(report, self._clock())
+            return self._handle(report)
         except Exception as fault:
             self._log_once(fault)
             return []

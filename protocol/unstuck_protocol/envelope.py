@@ -32,7 +32,7 @@ class RpcError(Exception):
         return self.message
 
 
-class Call(Struct):
+class RpcCall(Struct):
     """A request, or without an `id` a notification."""
 
     method: str
@@ -40,7 +40,7 @@ class Call(Struct):
     id: Id | UnsetType
 
 
-class Reply(Struct):
+class RpcReply(Struct):
     id: Id
     result: Any
     error: RpcError | None
@@ -51,7 +51,7 @@ class Invalid(Struct):
     error: RpcError
 
 
-Message = Call | Reply | Invalid
+Message = RpcCall | RpcReply | Invalid
 
 
 def parse(frame: bytes) -> Message | list[Message]:
@@ -92,13 +92,13 @@ def _message(item: object) -> Message:
     if item.get("jsonrpc") != "2.0":
         return _invalid(id, '`jsonrpc` must be "2.0"')
     if "method" not in item and "id" in item and ("result" in item or "error" in item):
-        return Reply(id, item.get("result"), _error_of(item.get("error")))
+        return RpcReply(id, item.get("result"), _error_of(item.get("error")))
     if not isinstance(item.get("method"), str):
         return _invalid(id, "`method` must be a string")
     params = item.get("params")
     if not isinstance(params, dict | list | None):
         return _invalid(id, "`params` must be an object")
-    return Call(item["method"], params or {}, item.get("id", UNSET))
+    return RpcCall(item["method"], params or {}, item.get("id", UNSET))
 
 
 def _invalid(id: Id, reason: str) -> Invalid:

@@ -34,6 +34,10 @@ class Detection(Struct, frozen=True):
     evidence: Evidence = "strong"
     chars: int = 0
 
+    @property
+    def in_response(self) -> bool:
+        return bool(self.onset.channel and self.chars)
+
 
 class BaseEvent(Struct, frozen=True, tag_field="type"):
     session: str
@@ -134,6 +138,12 @@ class Notice(BaseEvent, frozen=True, tag="notice"):
     message: str
 
 
+class Replied(BaseEvent, frozen=True, tag="replied"):
+    """The text was a command to unstuck. Show `message` to the person, and give the model neither."""
+
+    message: str
+
+
 Event = (
     Detected
     | Corrected
@@ -148,4 +158,5 @@ Event = (
     | Reorient
     | Checkpoint
     | Notice
+    | Replied
 )

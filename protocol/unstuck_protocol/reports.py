@@ -70,6 +70,17 @@ class ContextCompacted(SessionParams):
     method = "context/compacted"
 
 
+class CorrectionLost(SessionParams):
+    """The last correction did not reach the model, or may not have, so it does not count towards a stop.
+
+    With `unreachable`, none ever can. The events then take the place of that correction's: a stop for strong
+    evidence, and otherwise only `detected`.
+    """
+
+    method = "correction/lost"
+    unreachable: bool | None = None
+
+
 class RunAction(Struct):
     name: str
     args: Any = None
@@ -92,4 +103,14 @@ class SessionClose(SessionParams):
     method = "session/close"
 
 
-Report = Prompt | StreamDelta | StreamEnd | ToolResult | TurnEnd | ContextCompacted | RunEnd | SessionClose
+Report = (
+    Prompt
+    | StreamDelta
+    | StreamEnd
+    | ToolResult
+    | TurnEnd
+    | ContextCompacted
+    | CorrectionLost
+    | RunEnd
+    | SessionClose
+)

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_clients.formats.transcripts.messages import read_messages
 from unstuck_clients.routes.scan.replay import replay
 

@@ -17,7 +17,7 @@ import atheris
 with atheris.instrument_imports(include=["unstuck_clients"]):
     from tests.clients.transcripts.reading import read
     from tests.clients.transcripts.samples import FORMATS, lines, slots
-    from unstuck.settings.files import Config
+    from unstuck.for_clients import Config
     from unstuck_clients.formats import transcripts
     from unstuck_clients.formats.transcripts.run import Run
     from unstuck_clients.routes.scan.scanned_run import scan_run

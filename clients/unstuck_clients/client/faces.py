@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from unstuck import InvalidInput
-from unstuck.settings.values import check_settings
+from unstuck.for_clients import check_settings
 from unstuck_protocol import (
     PROTOCOL_VERSION,
     Action,
@@ -18,7 +18,7 @@ from unstuck_protocol import (
     Report,
     RoundsCompare,
 )
-from unstuck_protocol.envelope import INVALID_PARAMS, Reply
+from unstuck_protocol.envelope import INVALID_PARAMS, RpcReply
 from unstuck_protocol.requests import CompareAnswer, Initialize, PolicyAnswer, Request
 from unstuck_protocol.schema import RESULTS
 
@@ -148,7 +148,7 @@ def _on_this_loop(
     return lambda question: asyncio.run_coroutine_threadsafe(answer(question), loop).result()
 
 
-def _result(request: Request, reply: Reply | None) -> Any:
+def _result(request: Request, reply: RpcReply | None) -> Any:
     if reply and reply.error and reply.error.code == INVALID_PARAMS:
         raise InvalidInput(reply.error.message)
     return None if reply is None or reply.error else msgspec.convert(reply.result, RESULTS[type(request)])

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from unstuck_protocol import Event, PolicyDecide, RoundsCompare, envelope
-from unstuck_protocol.envelope import Call, Reply, RpcError
+from unstuck_protocol.envelope import RpcCall, RpcError, RpcReply
 from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import Initialize
 
@@ -28,7 +28,7 @@ Answerer = Callable[[Any], object]
 class Ticket:
     """A request's place for its reply, which stays None if the daemon fails."""
 
-    reply: Reply | None = None
+    reply: RpcReply | None = None
     done: bool = False
 
 
@@ -71,7 +71,7 @@ class Link:
                 ticket.done = True
             return ticket
 
-    def wait(self, ticket: Ticket) -> Reply | None:
+    def wait(self, ticket: Ticket) -> RpcReply | None:
         """A daemon that has missed one timeout is not waited for again until it has caught up."""
         with self._changed:
             if self._overdue and not self._overdue.done:
@@ -134,18 +134,18 @@ class Link:
     def _on_line(self, line: bytes) -> None:
         with self._changed:
             match envelope.parse(line):
-                case Reply(id="hello", result={"warnings": list(warnings)}):
+                case RpcReply(id="hello", result={"warnings": list(warnings)}):
                     for warning in warnings:
                         self._tell(warning)
-                case Reply() as reply if ticket := self._tickets.pop(reply.id, None):
+                case RpcReply() as reply if ticket := self._tickets.pop(reply.id, None):
                     ticket.reply, ticket.done = reply, True
                     if isinstance(reply.result, dict):
                         self._keep(reply.result.get("events", []))
-                case Reply(error=RpcError() as error):
+                case RpcReply(error=RpcError() as error):
                     self._complain(f"the daemon refused a message ({error})")
-                case Call(method="event", params=event):
+                case RpcCall(method="event", params=event):
                     self._keep([event])
-                case Call() as question if question.method in self._answerers:
+                case RpcCall() as question if question.method in self._answerers:
                     self._answering += 1
                     threading.Thread(target=self._answer, args=(question,), daemon=True).start()
             self._changed.notify_all()
@@ -157,7 +157,7 @@ class Link:
                 event = msgspec.convert(fields, Event)
                 self._events[event.session].append(event)
 
-    def _answer(self, question: Call) -> None:
+    def _answer(self, question: RpcCall) -> None:
         try:
             params = msgspec.convert(question.params, _QUESTIONS[question.method])
             outcome = self._answerers[question.method](params)

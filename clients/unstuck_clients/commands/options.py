@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from unstuck import InvalidInput
-from unstuck.settings.values import parse_assignments
+from unstuck.for_clients import parse_assignments
 
 
 def _parse(_context: click.Context, _option: click.Parameter, words: tuple[str, ...]) -> dict[str, Any]:

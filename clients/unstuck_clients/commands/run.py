@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from unstuck.durations import parse_duration
-from unstuck.unattended.rounds import MAX_PAUSE_S
+from unstuck.for_clients import MAX_PAUSE_S, parse_duration
 
 from .options import settings_option
 

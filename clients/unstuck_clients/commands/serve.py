@@ -33,13 +33,13 @@ def serve(
     framing: str, socket: Path | None, idle_exit: float | None, flags: dict[str, Any], verbose: bool
 ) -> None:
     """Speak JSON-RPC on stdin and stdout, for a host to report to."""
-    from unstuck.server import main
+    from unstuck import server
 
     if idle_exit and not socket:
         raise click.UsageError("--idle-exit goes with --socket")
     if socket and sys.platform == "win32":
         raise click.UsageError("--socket needs Unix sockets")
     try:
-        main.serve(framing=framing, socket=socket, idle_exit_s=idle_exit, flags=flags, verbose=verbose)
+        server.serve(framing=framing, socket=socket, idle_exit_s=idle_exit, flags=flags, verbose=verbose)
     except InvalidInput as error:
         raise click.UsageError(str(error)) from None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unstuck.durations import spoken
+from unstuck.for_clients import spoken
 
 from ..routes.hook.step import Json
 from ..routes.hook.wording import printable

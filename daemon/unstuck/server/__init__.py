@@ -1,1 +1,43 @@
-"""Serves the core over pipes and sockets. Only `main`, `daemon`, `stdio` and `unix_socket` do I/O."""
+"""`unstuck serve`: puts the daemon together and runs it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from unstuck_protocol.framing import FRAMINGS
+
+from ..refusal import InvalidInput
+from ..settings.files import load_config
+from .daemon import Daemon
+from .hub import Hub
+from .log import Log
+from .router import Router
+from .stdio import serve_stdio
+from .table import SessionTable
+from .unix_socket import SocketServer
+
+
+def serve(
+    *, framing: str, socket: Path | None, idle_exit_s: float | None, flags: Mapping[str, Any], verbose: bool
+) -> None:
+    log = Log(verbose=verbose)
+    table = SessionTable(lambda cwd: load_config(cwd or Path(), flags))
+    for warning in table.default_config.warnings:
+        log("warning", warning)
+
+    async def run() -> None:
+        daemon = Daemon(Router(Hub(table, log)), FRAMINGS[framing])
+        async with anyio.create_task_group() as tasks:
+            await tasks.start(daemon.stop_on_signal)
+            tasks.start_soon(daemon.keep_time)
+            await (SocketServer(daemon, socket, idle_exit_s).serve() if socket else serve_stdio(daemon))
+            tasks.cancel_scope.cancel()
+
+    try:
+        anyio.run(run)
+    except* InvalidInput as refusals:
+        raise refusals.exceptions[0] from None
+    finally:
+        log.close()

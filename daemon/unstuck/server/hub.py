@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
-from unstuck_protocol import Detected, Event, PolicyDecide, Report, SessionClose, StreamDelta
-from unstuck_protocol.envelope import Reply, request
+from unstuck_protocol import Detected, Event, PolicyDecide, Report, RoundsStop, SessionClose, StreamDelta
+from unstuck_protocol.envelope import RpcReply, request
 from unstuck_protocol.requests import CompareAnswer, PolicyAnswer
 
 from ..faults import describe_fault
+from ..session.door import Timeout
 from .log import Log
 from .peer import Peer
 from .table import Asked, Entry, SessionTable
@@ -43,11 +44,11 @@ class Hub:
             return False
         # Requests do not wait, and must not be undone by a report that came before them.
         if isinstance(report, SessionClose):
-            entry.session.stop_rounds()
+            entry.session.handle(RoundsStop(report.session), now)
             while entry.asked:
                 self._answer(entry, None, now)
             return False
-        if isinstance(report, StreamDelta) and entry.session.guard.state != "watching":
+        if isinstance(report, StreamDelta) and entry.session.view.state != "watching":
             report.text = ""
         entry.waiting.append((resume, size))
         self._waiting_bytes += size
@@ -63,7 +64,10 @@ class Hub:
             deliver([])
             return
         entry = self.table.open(report.session, peer, now)
-        entry.owner, entry.session.guard.host = peer, peer.capabilities
+        entry.owner = peer
+        if entry.capabilities is not peer.capabilities:
+            entry.capabilities = peer.capabilities
+            entry.session.handle(peer.capabilities, now)
         self._conclude(entry, entry.session.handle(report, now), now, deliver)
 
     def _conclude(self, entry: Entry, events: list[Event], now: float, deliver: Deliver) -> None:
@@ -87,7 +91,7 @@ class Hub:
             self._answer(entry, None, now)
         self._schedule(entry)
 
-    def reply(self, peer: Peer, reply: Reply, now: float) -> None:
+    def reply(self, peer: Peer, reply: RpcReply, now: float) -> None:
         entry = self._asking.get(reply.id)
         if entry is None or entry.asked is None or entry.asked.peer is not peer:
             return
@@ -122,7 +126,7 @@ class Hub:
             if entry.asked:
                 self._answer(entry, None, now)
             else:
-                entry.owner.send_events(entry.session.tick(now))
+                entry.owner.send_events(entry.session.handle(Timeout.DEADLINE, now))
         self._schedule(entry)
 
     def _schedule(self, entry: Entry) -> None:
@@ -135,11 +139,11 @@ class Hub:
         asked, entry.asked = entry.asked, None
         assert asked
         del self._asking[asked.id]
-        events = entry.session.answer(answer, now)
+        events = entry.session.handle(answer or Timeout.ANSWER, now)
         # The reports that waited may show a turn under way, which a round must queue behind.
-        self._conclude(
-            entry, events if entry.waiting else events + entry.session.tick(now), now, asked.deliver
-        )
+        if not entry.waiting:
+            events += entry.session.handle(Timeout.DEADLINE, now)
+        self._conclude(entry, events, now, asked.deliver)
         while entry.waiting and not entry.asked:
             resume, size = entry.waiting.popleft()
             self._waiting_bytes -= size

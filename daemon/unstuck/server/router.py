@@ -12,11 +12,11 @@ from unstuck_protocol.envelope import (
     INTERNAL_ERROR,
     INVALID_PARAMS,
     METHOD_NOT_FOUND,
-    Call,
     Invalid,
     Message,
-    Reply,
+    RpcCall,
     RpcError,
+    RpcReply,
     notification,
     parse,
     response,
@@ -82,7 +82,7 @@ class Router:
         if first is not None:
             first.text = "".join(texts)
             size = len(first.text) + _QUEUE_OVERHEAD_BYTES
-            self._call(peer, Call(first.method, first, UNSET), peer.send, size, now)
+            self._call(peer, RpcCall(first.method, first, UNSET), peer.send, size, now)
 
     def _receive_any(self, peer: Peer, frame: bytes | RpcError, now: float) -> None:
         if isinstance(frame, RpcError):
@@ -98,12 +98,12 @@ class Router:
             match message:
                 case Invalid():
                     send(response(message.id, message.error))
-                case Reply():
+                case RpcReply():
                     self.hub.reply(peer, message, now)
-                case Call():
+                case RpcCall():
                     self._call(peer, message, send, size, now)
 
-    def _call(self, peer: Peer, call: Call, send: Send, size: int, now: float) -> None:
+    def _call(self, peer: Peer, call: RpcCall, send: Send, size: int, now: float) -> None:
         try:
             if call.method in _REPORTS:
                 report = _params(call, _REPORTS[call.method])
@@ -137,7 +137,7 @@ class Router:
         return RpcError(INTERNAL_ERROR, f"Internal error: {describe_fault(fault)}")
 
 
-def _params(call: Call, kind: Any) -> Any:
+def _params(call: RpcCall, kind: Any) -> Any:
     try:
         return msgspec.convert(call.params, kind)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -146,7 +146,7 @@ def _params(call: Call, kind: Any) -> Any:
         raise RpcError(INVALID_PARAMS, f"Invalid params: {shortened}") from None
 
 
-def _deliver(peer: Peer, call: Call, send: Send, events: list[Event]) -> None:
+def _deliver(peer: Peer, call: RpcCall, send: Send, events: list[Event]) -> None:
     if call.id is UNSET:
         peer.send_events(events)
     else:
@@ -156,7 +156,7 @@ def _deliver(peer: Peer, call: Call, send: Send, events: list[Event]) -> None:
 def _gathering(peer: Peer, batch: list[Message]) -> Send:
     """Sends a batch's responses together, once the last has come."""
     owed = sum(
-        isinstance(item, Invalid) or (isinstance(item, Call) and item.id is not UNSET) for item in batch
+        isinstance(item, Invalid) or (isinstance(item, RpcCall) and item.id is not UNSET) for item in batch
     )
     responses: list[object] = []
 

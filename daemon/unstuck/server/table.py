@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from unstuck_protocol import Event
+from unstuck_protocol import Capabilities, Event
 from unstuck_protocol.envelope import LIMIT_EXCEEDED, RpcError
 from unstuck_protocol.requests import Question
 
+from ..session.door import Timeout
 from ..session.session import Session
-from ..settings.files import Config
+from ..settings.values import Config
 from .peer import Peer
 
 MAX_SESSIONS = 10_000
@@ -35,6 +36,7 @@ class Entry:
     # The connection that last reported, which gets questions and the events from timers.
     owner: Peer
     active_at: float
+    capabilities: Capabilities
     cwd: str | None = None
     asked: Asked | None = None
     # Reports held back by a question: how to go on with each, and its size.
@@ -50,14 +52,13 @@ class Entry:
     @property
     def must_stay(self) -> bool:
         """Forgetting the session would switch it back on, lift its stop or end its rounds."""
-        state = self.session.guard.state
+        view = self.session.view
         # A session that its settings switch off would come back off.
-        switched_off = state == "off" and self.session.settings.enabled
-        return switched_off or state == "stopped" or self.session.rounds.active
+        return (view.state == "off" and view.settings.enabled) or view.state == "stopped" or view.in_rounds
 
     def is_idle(self, now: float) -> bool:
-        last = max(self.active_at, self.session.retries.due or 0.0)
-        return now - last >= IDLE_EXPIRY_S and not self.session.rounds.active
+        view = self.session.view
+        return now - max(self.active_at, view.retry_due or 0.0) >= IDLE_EXPIRY_S and not view.in_rounds
 
 
 class SessionTable:
@@ -74,7 +75,7 @@ class SessionTable:
                     LIMIT_EXCEEDED, f"Too many sessions: the limit is {MAX_SESSIONS:,}; close some"
                 )
             config = self.default_config.under(Config(peer.settings))
-            self.entries[name] = Entry(Session(name, config, peer.capabilities), peer, now)
+            self.entries[name] = Entry(Session(name, config, peer.capabilities), peer, now, peer.capabilities)
         entry = self.entries[name]
         entry.active_at = now
         return entry
@@ -88,8 +89,8 @@ class SessionTable:
         for name, entry in list(self.entries.items()):
             if not entry.is_idle(now):
                 continue
-            set_up = entry.session.own_settings or entry.session.guard.paused_by or entry.cwd
+            set_up = entry.session.view.customised or entry.cwd
             if entry.must_stay or (set_up and not crowded):
-                entry.session.guard.shed_evidence()
+                entry.session.handle(Timeout.IDLE, now)
             else:
                 del self.entries[name]

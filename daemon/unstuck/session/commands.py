@@ -2,14 +2,15 @@
 
 import json
 import shlex
+from collections.abc import Callable
 
-from unstuck_protocol import Event, Status
+from unstuck_protocol import Event, RoundsStart, RoundsStop, SessionConfigure, SessionControl, Status
+from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import ControlAction
 
 from ..durations import parse_duration, spoken
 from ..refusal import InvalidInput
 from ..settings.values import parse_assignments
-from .session import Session
 
 _MAX_LINE_CHARS = 20_000
 _USAGE = "Usage: /unstuck [status|on|off|reset|key=value ...]"
@@ -21,16 +22,18 @@ _CONTROLS: dict[str, tuple[ControlAction, str]] = {
 }
 _LOOP_STOPS = {"stop", "clear", "off", "reset", "none", "cancel"}
 
+# What a line asks of the session, and what to tell the person once that is done.
+Command = tuple[Params, Callable[[Status, list[Event]], str]]
 
-def run_command(session: Session, line: str, now: float) -> tuple[str, list[Event]]:
-    """Returns a message for the person, and the events that the command caused."""
+
+def read_command(line: str) -> Command:
     if len(line) > _MAX_LINE_CHARS:
         raise InvalidInput(f"a command has at most {_MAX_LINE_CHARS:,} characters")
     name, rest = _first_word(line)
     if name.lower() == "/unstuck":
-        return _unstuck(session, rest)
+        return _unstuck(rest)
     if name.lower() == "/loop":
-        return _loop(session, rest, now)
+        return _loop(rest)
     raise InvalidInput(f"expected /unstuck or /loop, got {name[:80]!r}")
 
 
@@ -39,18 +42,17 @@ def _first_word(text: str) -> tuple[str, str]:
     return first, rest
 
 
-def _unstuck(session: Session, rest: str) -> tuple[str, list[Event]]:
+def _unstuck(rest: str) -> Command:
     if rest.lower() in ("", "status"):
-        return _describe(session.status()), []
+        return Params(), lambda status, _: _describe(status)
     if rest.lower() in _CONTROLS:
         action, message = _CONTROLS[rest.lower()]
-        events = session.control(action)
-        return message.format(state=session.guard.state), events
+        return SessionControl("", action), lambda status, _: message.format(state=status.state)
     if "=" not in rest:
         raise InvalidInput(_USAGE)
     changes = parse_assignments(_words(rest))
-    events = session.configure(changes)
-    return f"Set {_assignments({key: getattr(session.settings, key) for key in changes})}", events
+    request = SessionConfigure("", changes)
+    return request, lambda status, _: f"Set {_assignments({key: status.settings[key] for key in changes})}"
 
 
 def _words(text: str) -> list[str]:
@@ -91,15 +93,12 @@ def _describe_rounds(status: Status) -> str:
     return f"Loop {stage}{pause}: {status.rounds.text}"
 
 
-def _loop(session: Session, rest: str, now: float) -> tuple[str, list[Event]]:
-    if rest.lower() in ("", "status"):
-        return _describe_rounds(session.status()), []
+def _loop(rest: str) -> Command:
     if rest.lower() in _LOOP_STOPS:
-        events = session.stop_rounds()
-        return "The loop is stopped." if events else "No loop is running.", events
+        return RoundsStop(""), lambda _, events: "The loop is stopped." if events else "No loop is running."
     first, after = _first_word(rest)
     pause_s = parse_duration(first)
     if pause_s is not None and not after:
         raise InvalidInput(_LOOP_USAGE)
-    events = session.start_rounds(rest if pause_s is None else after, pause_s or 0.0, now)
-    return _describe_rounds(session.status()), events
+    start = RoundsStart("", rest if pause_s is None else after, pause_s)
+    return Params() if rest.lower() in ("", "status") else start, lambda status, _: _describe_rounds(status)

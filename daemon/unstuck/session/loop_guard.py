@@ -25,7 +25,7 @@ from ..refusal import InvalidInput
 from ..stamp import Stamp
 from .continuation import Continuations
 from .messages import OwnMessages, corrective_message
-from .policy import Overrides, Trigger, default_action, is_in_response, next_state
+from .policy import Overrides, Trigger, default_action, next_state
 from .watchers import Watchers
 
 MAX_PAUSES = 64
@@ -60,6 +60,7 @@ class LoopGuard:
         self.last_detection: Detection | None = None
         self._strikes = 0
         self._progress_since_strike = 0
+        self._correction: Corrected | None = None
 
     def stamp(self) -> Stamp:
         return self._session, self.epoch, PROTOCOL_VERSION
@@ -148,7 +149,7 @@ class LoopGuard:
         return self._act(question.detection, action or question.default, question.streaming)
 
     def _act(self, detection: Detection, action: Action, streaming: bool) -> list[Event]:
-        response = self.watchers.intake.response if is_in_response(detection) else None
+        response = self.watchers.intake.response if detection.in_response else None
         detected = Detected(*self.stamp(), detection, action, response)
         if action in ("ignore", "notify"):
             return [detected]
@@ -167,7 +168,20 @@ class LoopGuard:
         custom = self._overrides.message and self._overrides.message(detection)
         message = custom or corrective_message(self._settings, detection)
         self.own_messages.add(message)
-        return [detected, Corrected(*self.stamp(), detection, message, streaming, response)]
+        self._correction = Corrected(*self.stamp(), detection, message, streaming, response)
+        return [detected, self._correction]
+
+    def take_back_correction(self, *, unreachable: bool) -> list[Event]:
+        lost, self._correction = self._correction, None
+        if not unreachable:
+            # Reports may have been lost with it, and what is left could read as a repeat.
+            self.watchers.forget()
+        if lost is None or self.state == "stopped":
+            return []
+        strong = lost.detection.evidence == "strong"
+        self.corrections -= 1
+        self._strikes = max(self._strikes - strong, 0)
+        return self._act(lost.detection, "stop" if strong else "notify", lost.abort) if unreachable else []
 
     def _move(self, trigger: Trigger) -> None:
         self.state = next_state(self.state, trigger, held=bool(self.paused_by))

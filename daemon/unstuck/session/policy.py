@@ -33,10 +33,6 @@ def next_state(state: State, trigger: Trigger, *, held: bool) -> State:
     return TRANSITIONS[state].get("held" if held else "released", state)
 
 
-def is_in_response(detection: Detection) -> bool:
-    return bool(detection.onset.channel and detection.chars)
-
-
 def default_action(settings: Settings, detection: Detection, strikes: int) -> Action:
     """`strikes` is the number of corrections in this epoch that count towards a stop."""
     if detection.evidence == "notice":

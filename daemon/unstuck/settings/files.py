@@ -2,29 +2,14 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..refusal import InvalidInput
-from .values import check_settings
+from .values import Config, check_settings
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_QUESTIONS_BYTES = 16 * 1024
-
-
-@dataclass(frozen=True)
-class Config:
-    """What lies beneath a session's own settings: checked values, and the text of a `reorient.md`."""
-
-    values: Mapping[str, Any] = field(default_factory=dict)
-    questions: str | None = None
-    warnings: tuple[str, ...] = ()
-
-    def under(self, other: "Config") -> "Config":
-        return Config(
-            {**self.values, **other.values}, other.questions or self.questions, self.warnings + other.warnings
-        )
 
 
 def user_config_file() -> Path:

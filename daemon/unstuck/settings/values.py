@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -19,8 +20,22 @@ _UNATTENDED = {
     "wait_for_quota": True,
     "rounds_slow_down": True,
 }
-_FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+_FIELDS = {each.name: each for each in msgspec.structs.fields(Settings)}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Config:
+    """What lies beneath a session's own settings: checked values, and the text of a `reorient.md`."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    questions: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    def under(self, other: "Config") -> "Config":
+        return Config(
+            {**self.values, **other.values}, other.questions or self.questions, self.warnings + other.warnings
+        )
 
 
 def resolve_settings(*layers: Mapping[str, Any]) -> Settings:

@@ -4,7 +4,7 @@ import itertools
 import json
 
 from tests.support import LOOP
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_clients.routes.acp.proxy import Proxy
 
 

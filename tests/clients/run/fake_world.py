@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from tests.clients.streams.records import lines
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_clients.routes.run.plan import Plan
 from unstuck_clients.routes.run.supervisor import Supervisor
 from unstuck_clients.routes.run.world import Exited, Interrupted, Output

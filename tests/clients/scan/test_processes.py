@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.transcripts.samples import lines, openai_messages
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_clients.routes.scan.paths import find_files
 from unstuck_clients.routes.scan.pool import map_in_order
 from unstuck_clients.routes.scan.scanner import scan_files

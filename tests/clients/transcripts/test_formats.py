@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.clients.transcripts import samples
 from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import COMMAND, FAILURE, FORMATS, SPIRAL, lines
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_clients.formats.transcripts.reading import zstd
 from unstuck_clients.formats.transcripts.run import Note, Run, Unreadable
 from unstuck_clients.routes.scan.scanned_run import scan_run

@@ -3,11 +3,11 @@
 import json
 
 from tests.support import Clock, message
+from unstuck.for_clients import Config
 from unstuck.server.hub import Hub
 from unstuck.server.peer import Peer
 from unstuck.server.router import Router
 from unstuck.server.table import SessionTable
-from unstuck.settings.files import Config
 from unstuck_protocol.framing import Lines
 
 

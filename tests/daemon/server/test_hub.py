@@ -107,7 +107,7 @@ def test_closing_does_not_wait_and_so_cannot_undo_a_later_request(comparing):
     assert bench.send("session/close", session="s") == []
     bench.send("session/control", session="s", action="off")
     assert bench.answer(question, result={"same": False}) + bench.wait(61) == []
-    assert bench.hub.table.entries["s"].session.guard.state == "off"
+    assert bench.hub.table.entries["s"].session.view.state == "off"
 
 
 def test_what_was_streamed_in_a_pause_is_not_judged_after_it(comparing):

@@ -8,7 +8,7 @@ from typing import get_args
 import msgspec
 
 from unstuck_protocol import Report, RoundsStart, RoundsStop, SessionCommand, SessionConfigure, SessionControl
-from unstuck_protocol.envelope import Call, Invalid, RpcError, encode, parse
+from unstuck_protocol.envelope import Invalid, RpcCall, RpcError, encode, parse
 from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import Initialize
 
@@ -54,7 +54,7 @@ class _Sorter:
             for message in found if isinstance(found, list) else [found]:
                 if isinstance(message, Invalid):
                     self._refuse(message.error.message)
-                elif isinstance(message, Call) and message.method in _METHODS:
+                elif isinstance(message, RpcCall) and message.method in _METHODS:
                     try:
                         yield from self._place(msgspec.convert(message.params, _METHODS[message.method]))
                     except (msgspec.ValidationError, UnicodeError, RecursionError) as error:

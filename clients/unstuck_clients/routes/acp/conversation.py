@@ -14,12 +14,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from unstuck import InvalidInput
-from unstuck.session.commands import run_command
-from unstuck.session.messages import MARKER
-from unstuck.session.session import Session
-from unstuck.settings.files import Config
-from unstuck_protocol import Corrected, Detected, Notice, Prompt, Report, Stopped
-from unstuck_protocol.envelope import Id, Reply, RpcError
+from unstuck.for_clients import MARKER, Config, Input, Session
+from unstuck_protocol import (
+    Corrected,
+    CorrectionLost,
+    Detected,
+    Notice,
+    Prompt,
+    Replied,
+    SessionCommand,
+    Stopped,
+)
+from unstuck_protocol.envelope import Id, RpcError, RpcReply
 
 from ...formats.streams.content import content_text
 from ...formats.streams.translator import Record, as_record, as_records, as_text
@@ -66,7 +72,7 @@ class Conversation:
         return self.turn is not None and self.turn.verdict is not None
 
     def reopen(self, config: Config) -> None:
-        self._session.configure({}, config)
+        self._session.handle(config, 0.0)
         self._warnings = config.warnings
 
     def prompt(self, id: Id, blocks: object, now: float) -> bool:
@@ -83,16 +89,15 @@ class Conversation:
             self._drop(self.turn, now)
         self.turn = Turn(id)
         self._report([Prompt(self._name, content_text(blocks), "user")], now)
-        if self._session.guard.state == "stopped":
+        if self._session.view.state == "stopped":
             self.tell(f"This turn is not watched, because the session is stopped. {_WAY_ON}")
         return True
 
     def _command(self, id: Id, line: str, now: float) -> None:
         try:
-            message, _events = run_command(self._session, line, now)
+            self._report([SessionCommand(self._name, line)], now)
         except InvalidInput as refusal:
-            message = str(refusal)
-        self._show(message)
+            self._show(str(refusal))
         self._out.answer_editor(id, {"stopReason": "end_turn"})
 
     def editor_cancelled(self) -> None:
@@ -106,7 +111,7 @@ class Conversation:
         elif self.turn and not self.replaying:
             self._watch(self.turn, self.updates.read(update), now)
 
-    def _watch(self, turn: Turn, reports: list[Report], now: float) -> None:
+    def _watch(self, turn: Turn, reports: Iterable[Input], now: float) -> None:
         if turn.verdict or turn.cancelled_by_editor:
             return
         turn.verdict = self._report(reports, now)
@@ -114,7 +119,7 @@ class Conversation:
             turn.give_up_at = now + CANCEL_PATIENCE_S
             self._out.cancel(self._name)
 
-    def answered(self, turn: Turn, answer: Reply, now: float) -> bool:
+    def answered(self, turn: Turn, answer: RpcReply, now: float) -> bool:
         """Returns whether the agent's answer goes on to the editor.
 
         After our cancel any answer will do: agents also meet one with `end_turn`, or with an error.
@@ -162,8 +167,7 @@ class Conversation:
         self.turn = None
         self._end_cut_run(now, mark_calls_failed=False)
         if isinstance(turn.verdict, Corrected):
-            # A correction that the model never got must not count towards a stop.
-            self._session.control("reset")
+            self._report([CorrectionLost(self._name)], now)
         elif turn.verdict and turn.cancelled_by_editor:
             self.tell(f"{_stop_reason(turn.verdict)}\n{_WAY_ON}")
 
@@ -174,7 +178,7 @@ class Conversation:
         # The reports before the last could bring a verdict, which there is no turn left to carry out.
         self._report(self.updates.end_run(interrupted=True)[-1:], now)
 
-    def _report(self, reports: Iterable[Report], now: float) -> Corrected | Stopped | None:
+    def _report(self, reports: Iterable[Input], now: float) -> Corrected | Stopped | None:
         verdict = None
         for report in reports:
             for event in self._session.handle(report, now):
@@ -183,6 +187,8 @@ class Conversation:
                         self.tell(f"Noticed ({event.detection.kind}): {event.detection.reason}")
                     case Notice():
                         self.tell(event.message)
+                    case Replied():
+                        self._show(event.message)
                     case Corrected() | Stopped():
                         verdict = event
             # The model must hear of one verdict before its work can earn another.

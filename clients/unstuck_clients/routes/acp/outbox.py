@@ -4,6 +4,8 @@ import re
 
 from unstuck_protocol.envelope import Id, encode, notification, response
 
+from ...printable import printable
+
 # Whatever could open a link, an image, a tag, code or emphasis.
 _MARKUP = re.compile(r"[\\`*<~]|(?<![^\W_])_|\](?=[(\[:])")
 
@@ -22,8 +24,7 @@ class Outbox:
 
     def show(self, session: str, text: str) -> None:
         """Every editor shows the agent's messages, as Markdown."""
-        lines = ("".join(it if it.isprintable() else " " for it in line) for line in text.splitlines())
-        escaped = _MARKUP.sub(r"\\\g<0>", "\n\n".join(lines))
+        escaped = _MARKUP.sub(r"\\\g<0>", "\n\n".join(map(printable, text.splitlines())))
         self.update(session, "agent_message_chunk", content={"type": "text", "text": f"\n\n{escaped}\n\n"})
 
     def answer_editor(self, id: Id, outcome: object) -> None:

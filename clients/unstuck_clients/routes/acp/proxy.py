@@ -13,9 +13,8 @@ from contextlib import contextmanager
 
 from msgspec import UNSET
 
-from unstuck.faults import describe_fault
-from unstuck.settings.files import Config
-from unstuck_protocol.envelope import Call, Id, Message, Reply, encode, parse
+from unstuck.for_clients import Config, describe_fault
+from unstuck_protocol.envelope import Id, Message, RpcCall, RpcReply, encode, parse
 
 from ...formats.streams.translator import Record, as_record, as_text
 from .conversation import Conversation
@@ -33,7 +32,7 @@ _QUESTIONS = {
 }
 
 # Returns whether the answer is passed on.
-OnAnswer = Callable[[Reply, float], bool]
+OnAnswer = Callable[[RpcReply, float], bool]
 
 
 class Proxy:
@@ -99,10 +98,10 @@ class Proxy:
                     self.out.show(name, news)
 
     def _editor_said(self, message: Message, now: float) -> bool:
-        if isinstance(message, Reply):
+        if isinstance(message, RpcReply):
             self._questions.pop(message.id, None)
             return self._asked_by_agent.pop(message.id, _pass_on)(message, now)
-        if not isinstance(message, Call):
+        if not isinstance(message, RpcCall):
             return True
         params = as_record(message.params)
         name = as_text(params.get("sessionId"))
@@ -130,7 +129,7 @@ class Proxy:
             self._await_turn(id, conversation)
         return True
 
-    def _initialized(self, answer: Reply, _now: float) -> bool:
+    def _initialized(self, answer: RpcReply, _now: float) -> bool:
         version = as_record(answer.result).get("protocolVersion", 1)
         if version != 1:
             self.guarding = False
@@ -145,7 +144,7 @@ class Proxy:
         if known:
             known.replaying = True
 
-        def opened(answer: Reply, _now: float) -> bool:
+        def opened(answer: RpcReply, _now: float) -> bool:
             if known:
                 known.replaying = False
             elif new_name := as_text(as_record(answer.result).get("sessionId")):
@@ -165,7 +164,7 @@ class Proxy:
     def _await_turn(self, id: Id, conversation: Conversation) -> None:
         turn = conversation.turn
 
-        def answered(answer: Reply, now: float) -> bool:
+        def answered(answer: RpcReply, now: float) -> bool:
             # A later prompt has taken over.
             if turn is None or conversation.turn is not turn:
                 return True
@@ -177,9 +176,9 @@ class Proxy:
         self._asked_by_editor[id] = answered
 
     def _agent_said(self, message: Message, now: float) -> bool:
-        if isinstance(message, Reply):
+        if isinstance(message, RpcReply):
             return self._asked_by_editor.pop(message.id, _pass_on)(message, now)
-        if not isinstance(message, Call):
+        if not isinstance(message, RpcCall):
             return True
         params = as_record(message.params)
         name, update = as_text(params.get("sessionId")), as_record(params.get("update"))
@@ -209,7 +208,7 @@ class Proxy:
         elif method == "terminal/output":
             terminal = as_text(params.get("terminalId"))
 
-            def read(answer: Reply, _now: float) -> bool:
+            def read(answer: RpcReply, _now: float) -> bool:
                 if not answer.error:
                     conversation.updates.terminal_outputs[terminal] = terminal_text(answer.result)
                 return True
@@ -227,9 +226,9 @@ class Proxy:
                 self._asked_by_agent[id] = _hold_back
 
 
-def _pass_on(_answer: Reply, _now: float) -> bool:
+def _pass_on(_answer: RpcReply, _now: float) -> bool:
     return True
 
 
-def _hold_back(_answer: Reply, _now: float) -> bool:
+def _hold_back(_answer: RpcReply, _now: float) -> bool:
     return False

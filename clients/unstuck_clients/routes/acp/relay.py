@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from unstuck.settings.files import load_config
+from unstuck.for_clients import load_config
 
 from .agent_process import AgentProcess
 from .lane import Lane

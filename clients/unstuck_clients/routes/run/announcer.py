@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from unstuck.durations import spoken
+from unstuck.for_clients import spoken
 from unstuck_protocol import (
     Corrected,
     Detected,
@@ -21,6 +21,8 @@ from unstuck_protocol import (
 )
 from unstuck_protocol.envelope import encode
 
+from ...printable import printable
+
 _ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -33,7 +35,7 @@ class Announcer:
         self._environment = environment
 
     def say(self, text: str) -> None:
-        self._write_line(f"unstuck: {_printable(text)}")
+        self._write_line(f"unstuck: {printable(text)}")
 
     def tell(self, event: Event) -> None:
         self._record(event)
@@ -51,7 +53,7 @@ class Announcer:
             self.say(f"No more events are written: {error.strerror}.")
 
     def _tell_github(self, detection: Detection) -> None:
-        reason = _printable(detection.reason)
+        reason = printable(detection.reason)
         self._write_line(
             f"::error title=unstuck stopped the agent ({detection.kind})::{reason.replace('%', '%25')}"
         )
@@ -85,7 +87,3 @@ def _words(event: Event) -> str | None:
         case Notice():
             return event.message
     return None
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

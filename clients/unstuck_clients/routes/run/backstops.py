@@ -1,6 +1,6 @@
 """The limits that hold whatever the rules and the settings say."""
 
-from unstuck.durations import spoken
+from unstuck.for_clients import spoken
 from unstuck_protocol import Detection, Onset
 
 from .plan import Plan

@@ -6,7 +6,7 @@ have spoken. So the burden of proof is the other way round here.
 
 import re
 
-from unstuck.settings.patterns import matches
+from unstuck.for_clients import matches
 from unstuck_protocol import Settings
 
 _KEPT_BYTES = 4096

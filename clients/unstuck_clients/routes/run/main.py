@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from unstuck.settings.files import Config, load_config
+from unstuck.for_clients import Config, load_config
 
 from .announcer import Announcer
 from .machine import Machine

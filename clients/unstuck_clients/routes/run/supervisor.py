@@ -13,14 +13,28 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from unstuck.durations import spoken
-from unstuck.faults import describe_fault
-from unstuck.session.messages import MARKER
-from unstuck.session.policy import is_in_response
-from unstuck.settings.files import Config
-from unstuck.unattended.retry import diagnose, passes
-from unstuck.unattended.rounds import MAX_TEXT_CHARS
-from unstuck_protocol import Capabilities, Corrected, Event, Notice, Retry, Round, RunEnd, Stopped
+from unstuck.for_clients import (
+    MARKER,
+    MAX_TEXT_CHARS,
+    Config,
+    EndRounds,
+    Timeout,
+    describe_fault,
+    diagnose,
+    passes,
+    spoken,
+)
+from unstuck_protocol import (
+    Capabilities,
+    Corrected,
+    Event,
+    Notice,
+    Retry,
+    Round,
+    RoundsStart,
+    RunEnd,
+    Stopped,
+)
 
 from ...formats.streams.translator import MAIN
 from .backstops import Backstops
@@ -53,14 +67,14 @@ class Supervisor:
         if self._plan.every_s:
             prompt = (self._plan.prompt or "").strip()
             text = prompt if 0 < len(prompt) <= MAX_TEXT_CHARS else _ROUND_TEXT
-            events = self._session.start_rounds(text, self._plan.every_s, self._world.now())
-            step = Launch(self._plan.argv, self._round_message(events))
+            events = self._watch.handle(RoundsStart(MAIN, text, self._plan.every_s), self._world.now())
+            step = Launch(self._plan.argv, _round_message(events))
         while isinstance(step, Launch):
             step = self._attempt(step)
         if step.stop:
-            for event in self._session.rounds.stop("stopped", "The run was stopped."):
-                self._tell(event)
-            self._tell(Stopped(*self._session.guard.stamp(), step.stop, is_in_response(step.stop)))
+            with self._failing_open():
+                self._watch.handle(EndRounds("stopped", "The run was stopped."), self._world.now())
+            self._tell(Stopped(*self._session.view.stamp, step.stop, step.stop.in_response))
         return step
 
     def _attempt(self, launch: Launch) -> Launch | Outcome:
@@ -129,8 +143,7 @@ class Supervisor:
                 self._notice(f"The agent could not be resumed: the command exited with {status}.")
                 return Outcome(STOPPED, launch.corrects)
             reason = f"The command exited with {status}." if status else "The round was interrupted."
-            for event in self._session.rounds.stop("error" if status else "interrupted", reason):
-                self._tell(event)
+            watch.handle(EndRounds("error" if status else "interrupted", reason), self._world.now())
             return Outcome(status)
         return self._end_run(launch, end, status)
 
@@ -139,23 +152,25 @@ class Supervisor:
         if not status:
             return RunEnd(MAIN)
         return RunEnd(
-            MAIN, error=self._last_words.provider_error(self._session.settings, stderr_only=structured)
+            MAIN, error=self._last_words.provider_error(self._session.view.settings, stderr_only=structured)
         )
 
     def _end_run(self, launch: Launch, end: RunEnd, status: int) -> Launch | Outcome:
         watch, session, now = self._watch, self._session, self._world.now()
         can_retry = watch.can_resume or self._plan.restart
-        if has_failed(end) and not can_retry and not session.rounds.active:
-            if passes(diagnose(end.error or "", end.status, session.settings, now), session.settings):
+        if has_failed(end) and not can_retry and not session.view.in_rounds:
+            if passes(
+                diagnose(end.error or "", end.status, session.view.settings, now), session.view.settings
+            ):
                 self._notice(
                     "The error may pass, but the command cannot be resumed: see --resume-with and --restart."
                 )
             return Outcome(status)
-        if not (has_failed(end) or session.rounds.active):
+        if not (has_failed(end) or session.view.in_rounds):
             return Outcome(status)
-        session.guard.host = Capabilities(retry=can_retry)
+        session.handle(Capabilities(retry=can_retry), now)
         events = watch.handle(end, now)
-        session.guard.host = Capabilities()
+        session.handle(Capabilities(), now)
         if watch.verdict:
             return self._carry_out(watch.verdict, status)
         for event in events:
@@ -170,13 +185,8 @@ class Supervisor:
         self._notice(f"Waiting {spoken(due - self._world.now())} for the next round.")
         if halt := self._sleep(due, asked_for=True):
             return halt
-        message = self._round_message(self._session.tick(max(due, self._world.now())))
+        message = _round_message(self._watch.handle(Timeout.DEADLINE, max(due, self._world.now())))
         return self._again(message) if message else Outcome(status)
-
-    def _round_message(self, events: list[Event]) -> str | None:
-        for event in events:
-            self._tell(event)
-        return next((event.message for event in events if isinstance(event, Round)), None)
 
     def _carry_out(self, verdict: Verdict, status: int) -> Launch | Outcome:
         detected, event = verdict.detected, verdict.event
@@ -234,9 +244,13 @@ class Supervisor:
             self._notice(f"A fault in unstuck ({describe_fault(fault)}); the command goes on unguarded.")
 
     def _notice(self, message: str) -> None:
-        self._tell(Notice(*self._session.guard.stamp(), message))
+        self._tell(Notice(*self._session.view.stamp, message))
 
     def _notice_once(self, message: str) -> None:
         if message not in self._noticed:
             self._noticed.add(message)
             self._notice(message)
+
+
+def _round_message(events: list[Event]) -> str | None:
+    return next((event.message for event in events if isinstance(event, Round)), None)

@@ -3,14 +3,11 @@
 import math
 from collections.abc import Callable
 
-from unstuck.session.policy import Overrides, default_action, is_in_response
-from unstuck.session.session import Session
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config, Input, Session, SubagentLooped
 from unstuck_protocol import (
-    Action,
     Corrected,
+    CorrectionLost,
     Detected,
-    Detection,
     Event,
     Prompt,
     Reorient,
@@ -41,8 +38,7 @@ class Watch:
         # For streams that do not show it. The rules allow the repeating that it asks for.
         self._typed_prompt = Prompt(MAIN, plan.prompt or " ".join(plan.argv[1:]), continuation=False)
         self._first_launch = True
-        self._stops_for_want_of_resume = False
-        self.session = Session(MAIN, config, overrides=Overrides(policy=self._policy))
+        self.session = Session(MAIN, config)
         self.reader = OutputReader()
         self.steps = 0
         self.verdict: Verdict | None = None
@@ -61,10 +57,7 @@ class Watch:
     def cut_at(self) -> float:
         if self.verdict is None:
             return math.inf
-        stream = self.reader.translator
-        return self.verdict.cut_at(
-            call_under_way=bool(stream and stream.awaits_results(self.verdict.session))
-        )
+        return self.verdict.cut_at(call_under_way=self._in_turn(self.verdict.session))
 
     def launched(self, message: str | None) -> None:
         """`message` is what this launch says to the model in unstuck's name."""
@@ -83,8 +76,8 @@ class Watch:
             self._take(report, now)
         self._open(None, now)
 
-    def handle(self, report: Report, now: float) -> list[Event]:
-        return self._hear(self.session.handle(report, now), self.reader.main, now)
+    def handle(self, message: Input, now: float) -> list[Event]:
+        return self._hear(self.session.handle(message, now), self.reader.main, now)
 
     def _take(self, report: Report, now: float) -> None:
         is_main = report.session == self.reader.main
@@ -133,7 +126,7 @@ class Watch:
 
     def _take_from_main(self, report: Report, now: float) -> None:
         earlier, self._held_end = self._held_end, None
-        in_rounds = self.session.rounds.active
+        in_rounds = self.session.view.in_rounds
         # A round lasts until the command exits, however many runs it holds.
         if earlier and not in_rounds:
             self.handle(earlier, now)
@@ -161,42 +154,34 @@ class Watch:
             if not isinstance(event, Detected) or self.verdict:
                 continue
             if event.detection.evidence == "strong":
-                self._hear(self.session.guard.judge(event.detection, streaming=False), name, now)
+                self._hear(self.session.handle(SubagentLooped(event.detection), now), name, now)
             else:
                 self._tell(event)
-
-    def _policy(self, detection: Detection, strikes: int, _streaming: bool) -> Action:
-        action = default_action(self.session.settings, detection, strikes)
-        self._stops_for_want_of_resume = action == "correct" and not self.can_resume
-        if not self._stops_for_want_of_resume:
-            return action
-        return "stop" if detection.evidence == "strong" else "notify"
 
     def _hear(self, events: list[Event], session: str, now: float) -> list[Event]:
         """A verdict is told once it is carried out. Returns the events that were told now."""
         told: list[Event] = []
         detected = None
+        lost = any(isinstance(event, Corrected) for event in events) and not self.can_resume
+        if lost:
+            events = [event for event in events if not isinstance(event, Detected | Corrected)]
+            events += self.session.handle(CorrectionLost(MAIN, unreachable=True), now)
         for event in events:
             if isinstance(event, Detected) and event.action in ("correct", "stop"):
                 detected = event
             elif isinstance(event, Corrected | Stopped | Reorient):
                 if not self.verdict and (detected or self.can_resume):
-                    self.verdict = self._verdict(detected, event, session, now)
+                    final = isinstance(event, Stopped) and (not lost or bool(self._plan.every_s))
+                    lenient = not (final or (detected and detected.detection.in_response))
+                    self.verdict = Verdict(detected, event, session, now, lenient, self._in_turn(session))
             else:
                 told.append(event)
                 self._tell(event)
         return told
 
-    def _verdict(
-        self, detected: Detected | None, event: Corrected | Stopped | Reorient, session: str, now: float
-    ) -> Verdict:
-        in_response = detected is not None and is_in_response(detected.detection)
-        final = isinstance(event, Stopped) and (
-            not self._stops_for_want_of_resume or bool(self._plan.every_s)
-        )
+    def _in_turn(self, session: str) -> bool:
         stream = self.reader.translator
-        in_turn = bool(stream and stream.awaits_results(session))
-        return Verdict(detected, event, session, now, lenient=not in_response and not final, in_turn=in_turn)
+        return bool(stream and stream.awaits_results(session))
 
 
 def has_failed(end: RunEnd) -> bool:

@@ -9,8 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from unstuck.faults import describe_fault
-from unstuck.settings.files import Config, load_config
+from unstuck.for_clients import Config, describe_fault, load_config
 
 from . import terminal
 from .page import Page

@@ -9,6 +9,7 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
+from ...printable import printable
 from . import phrases
 from .scanned_run import Remark, ScannedRun
 from .totals import Totals
@@ -83,7 +84,7 @@ class Page:
 
 def _as_text(value: object) -> object:
     if type(value) is str:
-        return phrases.visible(value.replace("\r\n", "\n"), _HARMLESS)
+        return printable(value.replace("\r\n", "\n"), _HARMLESS)
     return value
 
 

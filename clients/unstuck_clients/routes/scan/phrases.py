@@ -8,17 +8,6 @@ ACTIONS: dict[Action, str] = {"correct": "correction", "stop": "stop", "notify":
 CHANNELS: dict[Channel, str] = {"thinking": "thinking", "text": "reply", "tool_args": "tool arguments"}
 
 
-def visible(text: object, keep: str = "") -> str:
-    """Spells out whatever could steer a terminal, turn text around, or not be written as UTF-8."""
-    text = str(text)
-    if text.isprintable():
-        return text
-    return "".join(
-        char if char.isprintable() or char in keep else char.encode("unicode_escape").decode()
-        for char in text
-    )
-
-
 def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 

@@ -1,12 +1,9 @@
 """Feeds one run to the core, as its host would have."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from unstuck import InvalidInput
-from unstuck.session.commands import run_command
-from unstuck.session.session import Session
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config, Session, Timeout
 from unstuck_protocol import (
     Action,
     Capabilities,
@@ -14,12 +11,7 @@ from unstuck_protocol import (
     Detection,
     Event,
     Prompt,
-    Report,
-    RoundsStart,
-    RoundsStop,
-    SessionCommand,
     SessionConfigure,
-    SessionControl,
     ToolResult,
 )
 from unstuck_protocol.reports import Params
@@ -53,20 +45,23 @@ class Replay:
 
 def replay(run: Run, config: Config | None = None) -> Replay:
     """The recorded agent never got a correction, so it goes on as one that ignores it would."""
-    host = _Host(Session(SESSION, config))
-    guard = host.session.guard
+    session = Session(SESSION, config)
+    view, now = session.view, 0.0
     result = Replay()
     # The run's step for each of the core's, which skips system messages and splits parallel results.
     owners: list[int] = []
     for index, step in enumerate(run.steps):
         for report in step.reports:
-            watching, epoch = guard.state == "watching", guard.epoch
-            events = host.send(report)
-            watchers = guard.watchers
-            owners += [index] * (watchers.step + watchers.intake.under_way - len(owners))
-            if watching and isinstance(report, ToolResult):
-                result.news[index] = result.news.get(index, False) or watchers.progressed
-            if guard.epoch != epoch and isinstance(report, Prompt):
+            # A recording has no clock: time moves only as far as the next round needs.
+            if isinstance(report, Prompt) and session.deadline is not None:
+                now = max(now, session.deadline)
+                session.handle(Timeout.DEADLINE, now)
+            events = _send(session, report, now)
+            before, view = view, session.view
+            owners += [index] * (view.steps - len(owners))
+            if before.state == "watching" and isinstance(report, ToolResult):
+                result.news[index] = result.news.get(index, False) or view.progressed
+            if view.epoch != before.epoch and isinstance(report, Prompt):
                 result.instructions.append(index)
             for event in events:
                 if isinstance(event, Detected):
@@ -76,40 +71,13 @@ def replay(run: Run, config: Config | None = None) -> Replay:
     return result
 
 
-class _Host:
-    """A recording has no clock: time moves only as far as the next round needs."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self._now = 0.0
-
-    def send(self, message: Params) -> list[Event]:
-        session = self.session
-        if isinstance(message, Prompt) and session.deadline is not None:
-            self._now = max(self._now, session.deadline)
-            session.tick(self._now)
-        if isinstance(message, Report):
-            return session.handle(message, self._now)
-        # The daemon refused it too, and changed nothing.
-        with suppress(InvalidInput):
-            self._request(message)
+def _send(session: Session, message: Params, now: float) -> list[Event]:
+    if isinstance(message, Initialize):
+        # The host is not here to be asked, so the settings decide in its place.
+        can = message.capabilities or Capabilities()
+        session.handle(Capabilities(retry=can.retry, checkpoint_tool=can.checkpoint_tool), now)
+        message = SessionConfigure(SESSION, message.settings)
+    try:
+        return session.handle(message, now)
+    except InvalidInput:  # the daemon refused it too
         return []
-
-    def _request(self, message: Params) -> None:
-        session = self.session
-        match message:
-            case Initialize():
-                # The host is not here to be asked, so the settings decide in its place.
-                can = message.capabilities or Capabilities()
-                session.guard.host = Capabilities(retry=can.retry, checkpoint_tool=can.checkpoint_tool)
-                session.configure(message.settings or {})
-            case SessionConfigure():
-                session.configure(message.settings or {})
-            case SessionCommand():
-                run_command(session, message.text, self._now)
-            case SessionControl():
-                session.control(message.action, message.source)
-            case RoundsStart():
-                session.start_rounds(message.text, message.pause_s or 0.0, self._now)
-            case RoundsStop():
-                session.stop_rounds()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 
 from ...formats.transcripts.run import Run
 from .amounts import Amount, Meter

@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from unstuck.faults import describe_fault
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config, describe_fault
 from unstuck_protocol import RunEnd, StreamDelta, StreamEnd, ToolResult
 
 from ...formats.transcripts.decode import NO_STEPS, TOO_DEEP, Found, LostRun, read_piece

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 import click
 
+from ...printable import printable
 from .amounts import Amount
 from .paths import STDIN, File
-from .phrases import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens, visible
+from .phrases import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens
 from .replay import PlacedDetection
 from .scanned_run import ScannedRun
 from .totals import Totals
@@ -38,13 +39,13 @@ def print_json(scanned: ScannedRun) -> None:
 def print_run(scanned: ScannedRun) -> None:
     if not scanned.shown:
         return
-    name = clipped(visible(scanned.run), 200)
-    lines = [f"{_styled(visible(scanned.file), bold=True)}, run {name} ({counted(scanned.steps, 'step')})"]
+    name = clipped(printable(scanned.run), 200)
+    lines = [f"{_styled(printable(scanned.file), bold=True)}, run {name} ({counted(scanned.steps, 'step')})"]
     for finding, after_onset in scanned.shown:
         action = _styled(ACTIONS[finding.action].ljust(10), _COLOURS[finding.action], bold=True)
         lines += [
             f"  {action}  {_place(finding)}: {finding.detection.kind}",
-            f"              {visible(finding.detection.reason)}",
+            f"              {printable(finding.detection.reason)}",
             f"              {_styled(_onset(finding, after_onset), dim=True)}",
         ]
     print(*lines, sep="\n", end="\n\n", flush=True)
@@ -97,7 +98,7 @@ def print_summary(totals: Totals) -> None:
 
 
 def warn(text: str) -> None:
-    print(f"unstuck: {visible(text)}", file=sys.stderr, flush=True)
+    print(f"unstuck: {printable(text)}", file=sys.stderr, flush=True)
 
 
 def _styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

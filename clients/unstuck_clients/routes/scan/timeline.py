@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from unstuck.settings.files import Config
+from unstuck.for_clients import Config
 from unstuck_protocol import Prompt, RunEnd, StreamDelta, StreamEnd, ToolResult
 
 from ...formats.transcripts.run import Run

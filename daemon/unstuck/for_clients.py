@@ -1,0 +1,20 @@
+"""All that `unstuck_clients` may import beside the public names. Unlike those, it can change in a release."""
+
+from .durations import parse_duration as parse_duration
+from .durations import spoken as spoken
+from .faults import describe_fault as describe_fault
+from .session.door import EndRounds as EndRounds
+from .session.door import Input as Input
+from .session.door import SubagentLooped as SubagentLooped
+from .session.door import Timeout as Timeout
+from .session.messages import MARKER as MARKER
+from .session.session import Session as Session
+from .settings.files import load_config as load_config
+from .settings.patterns import matches as matches
+from .settings.values import Config as Config
+from .settings.values import check_settings as check_settings
+from .settings.values import parse_assignments as parse_assignments
+from .unattended.retry import diagnose as diagnose
+from .unattended.retry import passes as passes
+from .unattended.rounds import MAX_PAUSE_S as MAX_PAUSE_S
+from .unattended.rounds import MAX_TEXT_CHARS as MAX_TEXT_CHARS
