@@ -10,7 +10,7 @@ from contextlib import closing
 
 from tests.benchmarks import report
 from tests.clients.hooks.machine import HOOK_HOSTS, Machine
-from unstuck_clients.install.hosts import HOSTS
+from unstuck_clients.install.target import target_of
 
 RUNS = 100
 TARGET = 4
@@ -50,7 +50,7 @@ def main():
         for host in HOOK_HOSTS:
             agent = machine.agent(host)
             agent.prompt()
-            command = shlex.split(HOSTS[host].attachment.command(project=False).removesuffix("|| true"))
+            command = shlex.split(target_of(host).attachment.command(project=False).removesuffix("|| true"))
             bare, hook = [], []
             for number in range(RUNS):
                 bare.append(timed(machine, [sys.executable, "-c", "pass"], ""))

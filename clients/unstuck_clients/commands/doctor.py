@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ..routes.hook.wording import printable
+from ..routes.hook.notices import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "FIX": "red"}
 
@@ -18,8 +18,8 @@ def doctor() -> None:
     from ..install.checkup import check_everything
 
     healthy = True
-    for finding in check_everything():
-        label = click.style(f"{finding.level:4}", fg=_COLOURS[finding.level])
-        click.echo(f"{label} {printable(finding.text)}")
-        healthy &= finding.level != "FIX"
+    for diagnosis in check_everything():
+        label = click.style(f"{diagnosis.level:4}", fg=_COLOURS[diagnosis.level])
+        click.echo(f"{label} {printable(diagnosis.text)}")
+        healthy &= diagnosis.level != "FIX"
     sys.exit(0 if healthy else 1)

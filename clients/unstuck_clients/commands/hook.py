@@ -4,9 +4,11 @@ import sys
 
 import click
 
+from .. import hosts
+
 
 @click.command()
-@click.argument("host", type=click.Choice(["claude-code", "codex", "gemini"]))
+@click.argument("host", type=click.Choice(hosts.names("hooks")))
 def hook(host: str) -> None:
     """Answer one hook event from stdin. `unstuck install` sets this up."""
     from ..routes.hook.bridge import run_hook

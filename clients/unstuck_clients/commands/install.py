@@ -7,11 +7,12 @@ import click
 
 from unstuck import InvalidInput
 
-from ..install.hosts import HOSTS
+from .. import hosts
 from ..install.settings_file import SettingsFile, cause_of
-from ..routes.hook.wording import printable
+from ..install.target import target_of
+from ..routes.hook.notices import printable
 
-_host = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
+_host = click.argument("host", type=click.Choice(hosts.names("install"), case_sensitive=False))
 _project = click.option("--project", is_flag=True, help="For the project in this folder, not for the user.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 
@@ -22,12 +23,12 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change, and wr
 @_dry_run
 def install(host: str, project: bool, dry_run: bool) -> None:
     """Attach unstuck to an agent."""
-    chosen = HOSTS[host]
+    chosen = target_of(host)
     file = SettingsFile(chosen, project=project)
     if not _change(file, lambda text: chosen.attachment.added(text, project=file.project), dry_run):
         click.echo(f"unstuck is already installed in {file.path}.")
     elif not dry_run:
-        click.echo(f"Installed for {chosen.title}. {chosen.next_step}")
+        click.echo(f"Installed for {chosen.title}. {chosen.next_step or 'Restart it.'}")
         if file.project:
             click.echo(
                 f"{chosen.title} must trust this project. The file names a path on this machine, "
@@ -42,7 +43,7 @@ def install(host: str, project: bool, dry_run: bool) -> None:
 @_dry_run
 def uninstall(host: str, project: bool, dry_run: bool) -> None:
     """Remove what `unstuck install` added, and nothing else."""
-    chosen = HOSTS[host]
+    chosen = target_of(host)
     file = SettingsFile(chosen, project=project)
     if not _change(file, chosen.attachment.removed, dry_run):
         hint = "" if project else " For a project's, add --project."

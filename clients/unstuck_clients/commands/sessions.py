@@ -10,16 +10,13 @@ import click
 
 from unstuck.for_clients import spoken
 
-from ..routes.hook.step import Json
-from ..routes.hook.wording import printable
+from ..routes.hook.notices import printable
+from ..routes.hook.reports import Json
 
 if TYPE_CHECKING:
     from ..routes.hook.connection import Connection
 
-_NO_SESSIONS = (
-    "No session is being guarded through hooks. One appears when Claude Code, Codex or Gemini CLI gets a "
-    "prompt; if it has had one, run `unstuck doctor`. In Pi, type /unstuck."
-)
+_NO_SESSIONS = "No session is being guarded through hooks. If one has had a prompt, run `unstuck doctor`."
 _RECENT_S = 3600
 _session = click.argument("session", required=False)
 

@@ -1,7 +1,7 @@
 """All that unstuck knows of each host, one folder a host. A host has a part if its folder has that module.
 
-install       HOST: where its settings lie, and what `unstuck install` writes there
-hooks         `read` and `answer`: its hook events
+install       TARGET: where its settings lie, and what `unstuck install` writes there
+hooks         `State`, `read`, `output` and `sample_run`: its hook events
 command_line  SYNTAX: how to resume a conversation
 stream        what it prints when headless
 saved         its saved sessions

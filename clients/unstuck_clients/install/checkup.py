@@ -4,55 +4,49 @@ import json
 import re
 import shlex
 import shutil
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from unstuck import InvalidInput
 from unstuck.settings.files import load_config
 
+from .. import hosts
 from ..launch import own_command
 from ..routes.hook.runtime import Fault
-from .hook_entries import HookEntries
-from .hosts import HOSTS
+from .hook_entries import Diagnosis, HookEntries
 from .json_text import JsonText
 from .loader import Loader
 from .settings_file import SettingsFile, cause_of
+from .target import target_of
 from .trial import try_daemon, try_hook
 
 
-class Finding(NamedTuple):
-    level: Literal["ok", "note", "FIX"]
-    text: str
-
-
-def check_everything() -> Iterator[Finding]:
+def check_everything() -> Iterator[Diagnosis]:
     installed = False
-    for name, host in HOSTS.items():
+    for name in hosts.names("install"):
+        host = target_of(name)
         files = {file.path: file for file in (SettingsFile(host, project=it) for it in (False, True))}
-        findings = [finding for file in files.values() for finding in _check_file(name, file)]
-        yield from findings
-        installed |= bool(findings)
-        if findings and not shutil.which(host.program):
-            yield Finding("note", f"{name}: `{host.program}` is not on this PATH.")
-        elif not findings and shutil.which(host.program):
-            yield Finding("note", f"{name} is not guarded: run `unstuck install {name}`.")
+        found = [it for file in files.values() for it in _check_file(name, file)]
+        yield from found
+        installed |= bool(found)
+        if found and not shutil.which(host.program):
+            yield Diagnosis("note", f"{name}: `{host.program}` is not on this PATH.")
+        elif not found and shutil.which(host.program):
+            yield Diagnosis("note", f"{name} is not guarded: run `unstuck install {name}`.")
     if not installed:
-        yield Finding(
-            "FIX", f"unstuck is not installed in any host: run `unstuck install {'|'.join(HOSTS)}`."
-        )
+        yield Diagnosis("FIX", "unstuck is not installed in any host: run `unstuck install HOST`.")
     config = load_config(Path.cwd())
     for warning in config.warnings:
-        yield Finding("FIX", warning)
+        yield Diagnosis("FIX", warning)
     if config.values.get("enabled") is False or config.values.get("watch_only"):
-        yield Finding("note", "With `enabled = false` or `watch_only = true`, nothing is corrected here.")
+        yield Diagnosis("note", "With `enabled = false` or `watch_only = true`, nothing is corrected here.")
 
 
-def _check_file(name: str, file: SettingsFile) -> list[Finding]:
+def _check_file(name: str, file: SettingsFile) -> list[Diagnosis]:
     """Nothing, if the file has no entry of ours."""
-    attachment = HOSTS[name].attachment
-    findings: list[Finding] = []
+    attachment = target_of(name).attachment
+    found: list[Diagnosis] = []
     reinstall = f"Run `unstuck install {name}{' --project' * file.project}`."
     remedy = "Repair the file."
     try:
@@ -66,15 +60,15 @@ def _check_file(name: str, file: SettingsFile) -> list[Finding]:
             if not attachment.commands(document := attachment.parse(text)):
                 return []
             remedy = reinstall
-            findings += _obstacles(name, file, document.data)
+            found += attachment.obstacles(document.data, file.path)
             _check_entries(attachment, document, file.project)
     except (InvalidInput, OSError) as error:
-        findings.append(Finding("FIX", f"{cause_of(error)}. {remedy}"))
+        found.append(Diagnosis("FIX", f"{cause_of(error)}. {remedy}"))
     except Fault as fault:
-        findings.append(Finding("FIX", f"{fault}."))
-    if all(level != "FIX" for level, _ in findings):
-        findings.insert(0, Finding("ok", "a made-up loop was corrected, then stopped."))
-    return [Finding(level, f"{name} ({file.path}): {text}") for level, text in findings]
+        found.append(Diagnosis("FIX", f"{fault}."))
+    if all(level != "FIX" for level, _ in found):
+        found.insert(0, Diagnosis("ok", "a made-up loop was corrected, then stopped."))
+    return [Diagnosis(level, f"{name} ({file.path}): {text}") for level, text in found]
 
 
 def _check_entries(entries: HookEntries, document: JsonText, project: bool) -> None:
@@ -108,34 +102,3 @@ def _require_own(command: list[Any], own: list[str]) -> None:
 
 def _same_python(one: Path, other: Path) -> bool:
     return one.parent == other.parent and one.exists() and one.samefile(other)
-
-
-def _obstacles(name: str, file: SettingsFile, settings: dict[str, Any]) -> Iterator[Finding]:
-    """What keeps the host from running hooks that work."""
-    if settings.get("disableAllHooks"):
-        yield Finding("FIX", "`disableAllHooks` is set, so no hook runs. Remove it.")
-    switches = settings.get("hooksConfig")
-    if isinstance(switches, dict) and (
-        switches.get("enabled") is False or "unstuck" in str(switches.get("disabled"))
-    ):
-        yield Finding(
-            "FIX", "`hooksConfig` switches our hooks off. Type /hooks in Gemini CLI to enable them."
-        )
-    if name == "codex":
-        yield from _codex_obstacles(file.path)
-
-
-def _codex_obstacles(hooks_file: Path) -> Iterator[Finding]:
-    try:
-        config = tomllib.loads(
-            HOSTS["codex"].path(project=False).with_name("config.toml").read_text("utf-8-sig")
-        )
-    except (OSError, ValueError):
-        config = {}
-    match config:
-        case {"features": {"hooks": False} | {"codex_hooks": False}}:
-            yield Finding("FIX", "Codex's config.toml switches hooks off under [features]. Remove that line.")
-        case {"hooks": {"state": dict(trusted)}} if any(key.startswith(f"{hooks_file}:") for key in trusted):
-            pass
-        case _:
-            yield Finding("note", "Codex skips these hooks until you trust them: type /hooks in Codex.")

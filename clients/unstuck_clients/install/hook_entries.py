@@ -5,9 +5,10 @@ They are a stored format: whatever a release has written, every later release mu
 
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any, Literal, NamedTuple
 
 from unstuck import InvalidInput
 
@@ -19,6 +20,11 @@ _PROJECT_MARK = ["-X", "unstuck_project"]
 _NEVER_FAIL = ["||", "true"]
 
 
+class Diagnosis(NamedTuple):
+    level: Literal["ok", "note", "FIX"]
+    text: str
+
+
 @dataclass(frozen=True)
 class HookEntries:
     host: str
@@ -26,6 +32,8 @@ class HookEntries:
     events: Mapping[str, str | None]
     # Beside `type` and `command`.
     fields: Mapping[str, object]
+    # What keeps the host from running hooks that work, given the file's settings and its path.
+    obstacles: Callable[[dict[str, Any], Path], Iterator[Diagnosis]]
     allows_comments: bool = False
     # Such a host would refuse every prompt and result once our Python is gone.
     failure_blocks: bool = False

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from unstuck import InvalidInput
 
-from .hosts import Host
+from .target import Target
 
 MAX_BYTES = 4 * 1024 * 1024
 
 
 class SettingsFile:
-    def __init__(self, host: Host, *, project: bool) -> None:
+    def __init__(self, host: Target, *, project: bool) -> None:
         self.path = host.path(project=project)
         # In the home folder, the project's file is the user's.
         self.project = project and self.path != host.path(project=False)

@@ -11,24 +11,15 @@ from pathlib import Path
 
 from unstuck import InvalidInput
 
+from .. import hosts
 from ..launch import SUPERVISED
+from ..routes.hook.reports import Json
 from ..routes.hook.runtime import enter_folder
-from ..routes.hook.step import Json
 
 _TIMEOUT_S = 20
 _CALLS = 10
 _ARGS = {"command": "make check"}
 _RESULT = "make: *** No rule to make target 'check'.  Stop."
-_CALL = {"tool_name": "Bash", "tool_input": _ARGS, "tool_response": _RESULT}
-# For each host: its prompt event, and a finished call.
-_EVENTS: dict[str, tuple[str, Json]] = {
-    "claude-code": ("UserPromptSubmit", {"hook_event_name": "PostToolBatch", "tool_calls": [_CALL]}),
-    "codex": ("UserPromptSubmit", {"hook_event_name": "PostToolUse", **_CALL}),
-    "gemini": (
-        "BeforeAgent",
-        {"hook_event_name": "AfterTool", **_CALL, "tool_response": {"llmContent": _RESULT}},
-    ),
-}
 # The trial is of the wiring, whatever the person has tuned.
 _SETTINGS = {
     "enabled": True,
@@ -44,10 +35,11 @@ _SETTINGS = {
 def try_hook(host: str, command: str) -> None:
     # These need fcntl, and the rest of the doctor also runs on Windows.
     from ..routes.hook.connection import Connection
-    from ..routes.hook.notes import file_of
+    from ..routes.hook.state import file_of
 
     id = f"doctor-{os.urandom(4).hex()}"
-    session, (prompt_event, call) = f"{host}:{id}", _EVENTS[host]
+    session = f"{host}:{id}"
+    prompt, call = hosts.load(host, "hooks").sample_run(_ARGS, _RESULT)
     environment = {name: value for name, value in os.environ.items() if not name.endswith(SUPERVISED)}
 
     def send(event: Json) -> str:
@@ -58,7 +50,7 @@ def try_hook(host: str, command: str) -> None:
         daemon = Connection()
         daemon.ask((session, ("session/configure", {"settings": _SETTINGS})))
         try:
-            answers = [send({"hook_event_name": prompt_event, "prompt": "Check the build."})]
+            answers = [send(prompt)]
             while len(answers) <= _CALLS and "unstuck stopped" not in answers[-1]:
                 answers.append(send(call))
         finally:

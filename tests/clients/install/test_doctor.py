@@ -17,7 +17,7 @@ def test_every_host_passes_whatever_the_settings_and_no_session_is_left(machine)
         machine.unstuck("install", host)
     done = machine.unstuck("doctor")
     assert done.returncode == 0
-    assert re.findall(r"^ok +(\S+)", done.stdout, re.M) == list(USER_FILES)
+    assert re.findall(r"^ok +(\S+)", done.stdout, re.M) == sorted(USER_FILES)
     assert "watch_only" in done.stdout and "until you trust them" in done.stdout
     assert "No session" in machine.unstuck("status").stdout
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unstuck_clients.install.hosts import HOSTS
 from unstuck_clients.install.json_text import JsonText
+from unstuck_clients.install.target import target_of
 
-ENTRIES = HOSTS["gemini"].attachment
+ENTRIES = target_of("gemini").attachment
 words = st.sampled_from(["", "é", "a // b", "/* c */", '"', "\\", "]},", "https://example.com"])
 values = st.recursive(
     words | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(words, inner), max_leaves=4

@@ -1,20 +1,11 @@
 """Gemini CLI's hook events."""
 
 import re
+from collections.abc import Sequence
 
-from ...routes.hook.notes import is_first_time, remember
-from ...routes.hook.step import (
-    COMPACTED,
-    TURN_END,
-    Json,
-    Message,
-    Step,
-    Verdict,
-    digest,
-    prompt,
-    text_of,
-    tool_result,
-)
+from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, text_of, tool_result
+from ...routes.hook.state import HookState
+from ...routes.hook.step import HookAnswer, Step
 
 _DELEGATE = "invoke_agent"
 _NO_ANSWER = "[no response text]"
@@ -24,21 +15,29 @@ _GUARD_WARNING = "System: Potential loop detected. Details: Repeated tool call"
 _GUARD_LAPS = _GUARD_LONGEST = 5
 
 
-def read(event: Json, notes: Json) -> Step | None:
+class State(HookState):
+    # How many delegations are under way and have begun, and whether some overlap.
+    delegated = subagents = 0
+    crowded = turn_open = False
+    # The main agent's last calls, each a name and a digest.
+    calls: Sequence[list[str]] = ()
+    calls_since_correction = float("inf")
+
+
+def read(event: Json, state: State) -> Step | None:
     match event["hook_event_name"]:
         case "BeforeAgent":
-            notes["delegated"] = 0
+            state.delegated = 0
             return Step(prompt(event.get("prompt")), reaches_model=True)
         case "BeforeModel":
-            return _before_model(
-                [text_of(it.get("content")) for it in event["llm_request"]["messages"]], notes
-            )
+            messages = event["llm_request"]["messages"]
+            return _before_model([text_of(it.get("content")) for it in messages], state)
         case "BeforeTool" if event["tool_name"] == _DELEGATE:
-            notes["crowded"] = bool(notes.get("delegated"))
-            notes["delegated"] = notes.get("delegated", 0) + 1
-            notes["subagents"] = notes.get("subagents", 0) + 1
+            state.crowded = bool(state.delegated)
+            state.delegated += 1
+            state.subagents += 1
         case "AfterTool":
-            return _after_tool(event, notes)
+            return _after_tool(event, state)
         case "AfterAgent":
             outcome = text_of(event.get("prompt_response")).strip()
             # A failed request ends like this too, and cannot be told from an empty answer.
@@ -47,60 +46,69 @@ def read(event: Json, notes: Json) -> Step | None:
     return None
 
 
-def answer(event: Json, verdict: Verdict) -> Json:
+def output(event: Json, answer: HookAnswer, state: State) -> Json:
     name = event["hook_event_name"]
-    return verdict.as_output(name, keep_going="deny" if name == "AfterAgent" else None)
+    if answer.corrects_main_agent:
+        state.calls_since_correction = 0
+    return answer.as_output(name, keep_going="deny" if name == "AfterAgent" else None)
 
 
-def _subagent(notes: Json) -> str | None:
+def sample_run(args: Json, result: str) -> tuple[Json, Json]:
+    call = {"tool_name": "run_shell_command", "tool_input": args, "tool_response": {"llmContent": result}}
+    return {"hook_event_name": "BeforeAgent"}, {"hook_event_name": "AfterTool", **call}
+
+
+def _subagent(state: State) -> str | None:
     """Events do not say whose they are: all that happens during a delegation is the subagent's."""
-    return f"subagent-{notes['subagents']}" if notes.get("delegated") else None
+    return f"subagent-{state.subagents}" if state.delegated else None
 
 
-def _cannot_tell_whose(notes: Json) -> bool:
+def _cannot_tell_whose(state: State) -> bool:
     """Subagents that run side by side cannot be told apart, and together they might look like a loop."""
-    return bool(notes.get("delegated") and notes["crowded"])
+    return bool(state.delegated and state.crowded)
 
 
-def _after_tool(event: Json, notes: Json) -> Step | None:
+def _after_tool(event: Json, state: State) -> Step | None:
     name, args, response = event["tool_name"], event.get("tool_input"), event.get("tool_response") or {}
     finished = None
-    if name == _DELEGATE and notes.get("delegated"):
-        finished = _subagent(notes)
-        notes["delegated"] -= 1
-    elif _cannot_tell_whose(notes):
+    if name == _DELEGATE and state.delegated:
+        finished = _subagent(state)
+        state.delegated -= 1
+    elif _cannot_tell_whose(state):
         return None
-    subagent = None if finished else _subagent(notes)
+    subagent = None if finished else _subagent(state)
     if subagent is None:
-        remember(notes, "calls", [name, digest(args)], _GUARD_LAPS * _GUARD_LONGEST)
-        notes["calls_since_correction"] = notes.get("calls_since_correction", float("inf")) + 1
-    notes["turn_open"] = True
-    text = re.sub(_WRAPPING, "", text_of(response.get("llmContent"))).removeprefix("Output: ")
-    result = tool_result(name, args, text, error=bool(response.get("error")))
+        state.calls = [*state.calls, [name, digest(args)]][-_GUARD_LAPS * _GUARD_LONGEST :]
+        state.calls_since_correction += 1
+    state.turn_open = True
+    attached: list[object] = []
+    text = re.sub(_WRAPPING, "", text_of(response.get("llmContent"), attached)).removeprefix("Output: ")
+    result = tool_result(name, args, text, bool(response.get("error")), *attached)
     return Step(result, subagent=subagent, reaches_model=True, finished=finished)
 
 
-def _before_model(messages: list[str], notes: Json) -> Step | None:
+def _before_model(messages: list[str], state: State) -> Step | None:
     if messages and messages[0].startswith("<session_context>"):
         # The main agent speaks, so a delegation that was refused or cancelled is over too.
-        notes["delegated"] = 0
-    if _cannot_tell_whose(notes):
+        state.delegated = 0
+    if _cannot_tell_whose(state):
         return None
-    reports = [TURN_END] if notes.pop("turn_open", False) else []
+    reports, state.turn_open = [TURN_END] * state.turn_open, False
     # PreCompress fires before every request, so only a new summary proves a compaction.
     summary = next((text for text in messages[:3] if "<state_snapshot>" in text), None)
-    if summary and is_first_time(notes, "summaries", summary):
+    if summary and state.is_first_time(summary):
         reports.append(COMPACTED)
-    refused = _loop_that_went_on(notes) if messages and messages[-1].startswith(_GUARD_WARNING) else []
-    return Step(*reports, *refused, subagent=_subagent(notes), host_corrects=bool(refused))
+    refused = _loop_that_went_on(state) if messages and messages[-1].startswith(_GUARD_WARNING) else []
+    return Step(*reports, *refused, subagent=_subagent(state), host_corrects=bool(refused))
 
 
-def _loop_that_went_on(notes: Json) -> list[Message]:
+def _loop_that_went_on(state: State) -> list[Message]:
     """The laps that Gemini's guard counted, if we have corrected this very loop.
 
     They are the second detection, so the policy's stop takes the place of Gemini's warning.
     """
-    calls, since = notes.get("calls", []), notes.pop("calls_since_correction", float("inf"))
+    calls, since = list(state.calls), state.calls_since_correction
+    state.calls_since_correction = float("inf")
     for length in range(1, _GUARD_LONGEST + 1):
         lap = calls[-length:]
         # The last call of the last lap was refused, so it is not among them.
@@ -108,6 +116,6 @@ def _loop_that_went_on(notes: Json) -> list[Message]:
         if laps == calls[-len(laps) :]:
             if since >= len(laps):
                 break
-            reports = [tool_result(name, {"call": key}, "refused", error=True) for name, key in lap]
+            reports = [tool_result(name, {"call": key}, "refused", True) for name, key in lap]
             return [each for report in reports * _GUARD_LAPS for each in (report, TURN_END)]
     return []

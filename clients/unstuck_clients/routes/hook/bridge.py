@@ -7,26 +7,24 @@ import signal
 import sys
 import time
 
-from ...hosts.claude_code import hooks as claude_code
-from ...hosts.codex import hooks as codex
-from ...hosts.gemini import hooks as gemini
+from ... import hosts
 from ...launch import SUPERVISED
-from . import wording
+from . import notices
 from .connection import Connection, Unresponsive
-from .judge import Judge
-from .notes import Notes, is_first_time, is_second_copy
+from .reporter import StepReporter
+from .reports import Json, digest
 from .runtime import Fault, enter_folder
-from .step import Json, Verdict, digest
+from .state import HookState, restored
+from .step import HookAnswer
 
-TRANSLATORS = {"claude-code": claude_code, "codex": codex, "gemini": gemini}
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 # Under the 15 s that the installed entries allow.
 TIME_LIMIT_S = 12
 
 
 def run_hook(host: str) -> int:
-    if host not in TRANSLATORS:
-        print(f"unstuck hook: {host!a} is not one of {', '.join(TRANSLATORS)}", file=sys.stderr)
+    if host not in (known := hosts.names("hooks")):
+        print(f"unstuck hook: {host!a} is not one of {', '.join(known)}", file=sys.stderr)
         return 1  # 2 would block the agent
     session = host
     try:
@@ -38,16 +36,16 @@ def run_hook(host: str) -> int:
         text, event = _parse(raw)
         session = f"{host}:{event['session_id']}"
         enter_folder()
-        with Notes(session) as notes:
-            if words := claude_code.last_words(event, notes):
-                print(words, file=sys.stderr)
-                return 1
-            output = {} if is_second_copy(notes, text) else _answer(host, session, event, notes)
+        with restored(session, hosts.load(host, "hooks").State()) as state:
+            output = {} if state.is_second_copy(text) else _answer(host, session, event, state)
     except Exception as fault:
         message = _describe(fault)
         output = {"systemMessage": message} if _is_news(session, message) else {}
     finally:
         signal.alarm(0)
+    if isinstance(output, str):
+        print(output, file=sys.stderr)
+        return 1
     if output:
         _write(output)
     return 0
@@ -70,38 +68,35 @@ def _parse(raw: bytes) -> tuple[str, Json]:
     return text, event
 
 
-def _answer(host: str, session: str, event: Json, notes: Json) -> Json:
-    translator, verdict, daemon = TRANSLATORS[host], Verdict(), Connection()
+def _answer(host: str, session: str, event: Json, state: HookState) -> Json | str:
+    """Text is a failure's message, where the host would show nothing else."""
+    translator, answer, daemon = hosts.load(host, "hooks"), HookAnswer(), Connection()
     try:
-        step = translator.read(event, notes)
-        if step is None:
-            return {}
-        judge = Judge(daemon, session, notes, verdict)
-        known = "epoch" in notes
-        if notes.get("gap"):
-            judge.start_afresh()
-            del notes["gap"]
-        judge.weigh(step, event.get("cwd"))
-        if daemon.found_dead and known and is_first_time(notes, "told", wording.RESTARTED):
-            verdict.for_person.append(wording.RESTARTED)
+        if step := translator.read(event, state):
+            reporter, known = StepReporter(daemon, session, state, answer), state.epoch is not None
+            if state.gap:
+                reporter.start_afresh()
+                state.gap = False
+            reporter.report(step, event.get("cwd"))
+            if daemon.found_dead and known and state.is_first_time(notices.RESTARTED):
+                answer.for_person.append(notices.RESTARTED)
     except Exception as fault:
-        if isinstance(fault, Unresponsive):
-            notes["gap"] = True
-        if is_first_time(notes, "told", "a fault"):
-            verdict.for_person.append(_describe(fault))
-    output: Json = translator.answer(event, verdict)
+        state.gap |= isinstance(fault, Unresponsive)
+        if state.is_first_time("a fault"):
+            answer.for_person.append(_describe(fault))
+    output: Json | str = translator.output(event, answer, state)
     return output
 
 
 def _describe(fault: Exception) -> str:
     if isinstance(fault, Fault):
-        return wording.fault(wording.printable(str(fault)))
+        return notices.fault(notices.printable(str(fault)))
     # Another exception's message could quote the model's text.
-    return wording.fault(getattr(fault, "strerror", None) or f"it met an unexpected {type(fault).__name__}")
+    return notices.fault(getattr(fault, "strerror", None) or f"it met an unexpected {type(fault).__name__}")
 
 
 def _is_news(session: str, message: str) -> bool:
-    """For a fault that keeps us from the session's notes, an empty file says that the person was told."""
+    """For a fault that keeps us from the session's state, an empty file says that the person was told."""
     cache = os.environ.get("XDG_CACHE_HOME", "")
     folder = os.path.join(cache if os.path.isabs(cache) else os.path.expanduser("~/.cache"), "unstuck")
     marker = os.path.join(folder, f"told-{digest([session, message, time.strftime('%F')])}")

@@ -8,8 +8,8 @@ import socket
 import time
 
 from ...launch import own_command
+from .reports import Json, Message
 from .runtime import LOG, SOCKET, Fault
-from .step import Json, Message
 
 IDLE_EXIT_S = 3600
 START_TIMEOUT_S = 6.0

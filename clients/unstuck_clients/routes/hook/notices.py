@@ -1,4 +1,4 @@
-"""What a hook says to the person, and to a model whose calls it refuses."""
+"""What a hook says to the person, and to the main agent of a subagent that it stopped."""
 
 
 def printable(text: str) -> str:
@@ -27,8 +27,3 @@ def fault(cause: str) -> str:
 
 
 RESTARTED = "unstuck's daemon had died and was started again. It has forgotten any `off` or stop."
-CODEX_CANNOT_STOP = (
-    "Codex's hooks cannot end a turn, so its calls are denied. "
-    "For a real stop, start Codex with `unstuck run`."
-)
-END_YOUR_TURN = "Make no more calls. End your turn now, and pass all of this on"

@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...install.hook_entries import Diagnosis, HookEntries
+from ...install.target import Target
+from ...routes.hook.reports import Json
+
+
+def _obstacles(settings: Json, path: Path) -> Iterator[Diagnosis]:
+    if settings.get("disableAllHooks"):
+        yield Diagnosis("FIX", "`disableAllHooks` is set, so no hook runs. Remove it.")
+
+
+_EVENTS = ["UserPromptSubmit", "PostToolBatch", "PostCompact", "Stop", "SubagentStop", "SessionEnd"]
+_HOOKS = HookEntries("claude-code", dict.fromkeys(_EVENTS), {"timeout": 15}, _obstacles)
+TARGET = Target(
+    "Claude Code", "claude", {"CLAUDE_CONFIG_DIR": ""}, ".claude", ".claude", "settings.json", _HOOKS
+)

@@ -1,0 +1,81 @@
+"""What hooks must remember between events, in one small file for each of the host's sessions.
+
+It holds hashes, counts, ids and unstuck's own words, never the model's or a tool's text.
+"""
+
+# ruff: noqa: PTH108, PTH123
+import fcntl
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from .reports import digest
+
+_SUFFIX = ".notes"
+_KEPT_S = 7 * 24 * 3600
+REMEMBERED = 64
+
+
+class HookState:
+    """A host's `State` adds fields of its own. Only those that were set are saved."""
+
+    epoch: int | None = None
+    # The daemon missed an event.
+    gap = False
+    # Why the main agent is stopped, and which subagents are.
+    stop: str | None = None
+    stopped: Sequence[str] = ()
+    # Session, epoch and text of each message that the model has yet to get.
+    waiting: Sequence[tuple[str, int | None, str]] = ()
+    told: Sequence[str] = ()
+    # Each recent event's digest, then those of the command lines that have had it.
+    events: Sequence[list[str]] = ()
+
+    def is_first_time(self, text: str) -> bool:
+        if digest(text) in self.told:
+            return False
+        self.told = [*self.told, digest(text)][-REMEMBERED:]
+        return True
+
+    def is_second_copy(self, event: str) -> bool:
+        """With the user's hooks and a project's both installed, each event comes once by each."""
+        me, key = digest(sys.orig_argv), digest(event)
+        for entry in self.events:
+            if entry[0] == key and me not in entry[1:]:
+                entry.append(me)
+                return True
+        self.events = [*self.events, [key, me]][-REMEMBERED:]
+        return False
+
+
+def file_of(session: str) -> str:
+    return digest(session) + digest(session[::-1]) + _SUFFIX
+
+
+@contextmanager
+def restored(session: str, state: HookState) -> Iterator[HookState]:
+    """The file is locked meanwhile, so a session's parallel hooks take turns."""
+    with open(os.open(file_of(session), os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            vars(state).update(json.loads(file.read()))
+        except ValueError:
+            _remove_old_files()
+        try:
+            yield state
+        finally:
+            file.seek(0)
+            file.write(json.dumps(vars(state)).encode())
+            file.truncate()
+
+
+def _remove_old_files() -> None:
+    for entry in os.scandir():
+        try:
+            if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < time.time() - _KEPT_S:
+                os.unlink(entry.name)
+        except FileNotFoundError:  # another hook was quicker
+            continue
