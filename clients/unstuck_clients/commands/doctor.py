@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ..routes.hook.notices import printable
+from ..printable import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "FIX": "red"}
 

@@ -10,7 +10,7 @@ from unstuck import InvalidInput
 from .. import hosts
 from ..install.settings_file import SettingsFile, cause_of
 from ..install.target import target_of
-from ..routes.hook.notices import printable
+from ..printable import printable
 
 _host = click.argument("host", type=click.Choice(hosts.names("install"), case_sensitive=False))
 _project = click.option("--project", is_flag=True, help="For the project in this folder, not for the user.")

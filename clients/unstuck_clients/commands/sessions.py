@@ -10,7 +10,7 @@ import click
 
 from unstuck.for_clients import spoken
 
-from ..routes.hook.notices import printable
+from ..printable import printable
 from ..routes.hook.reports import Json
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from unstuck import InvalidInput
-from unstuck.settings.files import load_config
+from unstuck.for_clients import load_config
 
 from .. import hosts
 from ..launch import own_command

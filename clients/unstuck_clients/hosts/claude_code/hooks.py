@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, text_of, tool_result
 from ...routes.hook.state import REMEMBERED, HookState
-from ...routes.hook.step import HookAnswer, Step
+from ...routes.hook.step import HookAnswer, HookStep
 
 # The person scheduled these, or a task has news: the same answer each time is no loop.
 _WAKEUPS = ("loop_wakeup", "schedule_wakeup", "poll_event")
@@ -18,28 +18,28 @@ class State(HookState):
     scheduled: Sequence[str] = ()
 
 
-def read(event: Json, state: State) -> Step | None:
+def read(event: Json, state: State) -> HookStep | None:
     subagent = event.get("agent_id")
     match event["hook_event_name"]:
         case "UserPromptSubmit":
-            return Step(*_prompt(event, state), subagent=subagent, reaches_model=True)
+            return HookStep(*_prompt(event, state), subagent=subagent, reaches_model=True)
         case "PostToolBatch":
             # Only this event has the results as the model reads them, and the calls that were never run.
             calls = [it for it in event["tool_calls"] if it.get("tool_use_id") not in state.calls]
-            return Step(*map(_result, calls), TURN_END, subagent=subagent, reaches_model=True)
+            return HookStep(*map(_result, calls), TURN_END, subagent=subagent, reaches_model=True)
         case "PostToolUse" | "PostToolUseFailure" if not event.get("is_interrupt"):
             if event.get("tool_use_id"):
                 state.calls = [*state.calls, event["tool_use_id"]][-REMEMBERED:]
-            return Step(_result(event), subagent=subagent, reaches_model=True)
+            return HookStep(_result(event), subagent=subagent, reaches_model=True)
         case "PostCompact":
-            return Step(COMPACTED, subagent=subagent)
+            return HookStep(COMPACTED, subagent=subagent)
         case "Stop":
             state.scheduled = [_opening(it.get("prompt")) for it in event.get("session_crons") or []]
             # Every call is reported, so a run with none really made none.
             summary: Json = {"outcome": event.get("last_assistant_message"), "actions": []}
-            return Step(("run/end", summary), subagent=subagent, ends_run=True)
+            return HookStep(("run/end", summary), subagent=subagent, ends_run=True)
         case "SubagentStop" if subagent:
-            return Step(subagent=subagent, finished=subagent)
+            return HookStep(subagent=subagent, finished=subagent)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, tool_result
 from ...routes.hook.state import HookState
-from ...routes.hook.step import HookAnswer, Step
+from ...routes.hook.step import HookAnswer, HookStep
 
 _PATCH = "apply_patch"
 _CANNOT_STOP = "Codex's hooks cannot end a turn, so its calls are denied. For a real stop, use `unstuck run`."
@@ -14,26 +14,26 @@ class State(HookState):
         self.last: dict[str, str | bool] = {}
 
 
-def read(event: Json, state: State) -> Step | None:
+def read(event: Json, state: State) -> HookStep | None:
     subagent = event.get("agent_id")
     last = state.last.pop(subagent or "", None)
     match event["hook_event_name"]:
         case "UserPromptSubmit":
-            return Step(prompt(event.get("prompt")), subagent=subagent, reaches_model=True)
+            return HookStep(prompt(event.get("prompt")), subagent=subagent, reaches_model=True)
         case "PreToolUse":
             if event["tool_name"] == _PATCH:
                 state.last[subagent or ""] = digest(event.get("tool_input"))
-            return Step(*_before_call(last), subagent=subagent, reaches_model=True)
+            return HookStep(*_before_call(last), subagent=subagent, reaches_model=True)
         case "PostToolUse":
             state.last[subagent or ""] = True
-            return Step(_result(event), subagent=subagent, reaches_model=True)
+            return HookStep(_result(event), subagent=subagent, reaches_model=True)
         case "PostCompact":
-            return Step(COMPACTED, subagent=subagent)
+            return HookStep(COMPACTED, subagent=subagent)
         case "Stop":
             summary = {"outcome": event.get("last_assistant_message")}
-            return Step(("run/end", summary), subagent=subagent, ends_run=True)
+            return HookStep(("run/end", summary), subagent=subagent, ends_run=True)
         case "SubagentStop" if subagent:
-            return Step(subagent=subagent, finished=subagent)
+            return HookStep(subagent=subagent, finished=subagent)
     return None
 
 

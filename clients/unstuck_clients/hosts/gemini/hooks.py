@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, text_of, tool_result
 from ...routes.hook.state import HookState
-from ...routes.hook.step import HookAnswer, Step
+from ...routes.hook.step import HookAnswer, HookStep
 
 _DELEGATE = "invoke_agent"
 _NO_ANSWER = "[no response text]"
@@ -24,11 +24,11 @@ class State(HookState):
     calls_since_correction = float("inf")
 
 
-def read(event: Json, state: State) -> Step | None:
+def read(event: Json, state: State) -> HookStep | None:
     match event["hook_event_name"]:
         case "BeforeAgent":
             state.delegated = 0
-            return Step(prompt(event.get("prompt")), reaches_model=True)
+            return HookStep(prompt(event.get("prompt")), reaches_model=True)
         case "BeforeModel":
             messages = event["llm_request"]["messages"]
             return _before_model([text_of(it.get("content")) for it in messages], state)
@@ -42,7 +42,7 @@ def read(event: Json, state: State) -> Step | None:
             outcome = text_of(event.get("prompt_response")).strip()
             # A failed request ends like this too, and cannot be told from an empty answer.
             summary = {"outcome": outcome, "actions": [], "interrupted": outcome == _NO_ANSWER}
-            return Step(("run/end", summary), ends_run=True)
+            return HookStep(("run/end", summary), ends_run=True)
     return None
 
 
@@ -68,7 +68,7 @@ def _cannot_tell_whose(state: State) -> bool:
     return bool(state.delegated and state.crowded)
 
 
-def _after_tool(event: Json, state: State) -> Step | None:
+def _after_tool(event: Json, state: State) -> HookStep | None:
     name, args, response = event["tool_name"], event.get("tool_input"), event.get("tool_response") or {}
     finished = None
     if name == _DELEGATE and state.delegated:
@@ -84,10 +84,10 @@ def _after_tool(event: Json, state: State) -> Step | None:
     attached: list[object] = []
     text = re.sub(_WRAPPING, "", text_of(response.get("llmContent"), attached)).removeprefix("Output: ")
     result = tool_result(name, args, text, bool(response.get("error")), *attached)
-    return Step(result, subagent=subagent, reaches_model=True, finished=finished)
+    return HookStep(result, subagent=subagent, reaches_model=True, finished=finished)
 
 
-def _before_model(messages: list[str], state: State) -> Step | None:
+def _before_model(messages: list[str], state: State) -> HookStep | None:
     if messages and messages[0].startswith("<session_context>"):
         # The main agent speaks, so a delegation that was refused or cancelled is over too.
         state.delegated = 0
@@ -99,7 +99,7 @@ def _before_model(messages: list[str], state: State) -> Step | None:
     if summary and state.is_first_time(summary):
         reports.append(COMPACTED)
     refused = _loop_that_went_on(state) if messages and messages[-1].startswith(_GUARD_WARNING) else []
-    return Step(*reports, *refused, subagent=_subagent(state), host_corrects=bool(refused))
+    return HookStep(*reports, *refused, subagent=_subagent(state), host_corrects=bool(refused))
 
 
 def _loop_that_went_on(state: State) -> list[Message]:

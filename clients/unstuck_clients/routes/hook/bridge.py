@@ -9,6 +9,7 @@ import time
 
 from ... import hosts
 from ...launch import SUPERVISED
+from ...printable import printable
 from . import notices
 from .connection import Connection, Unresponsive
 from .reporter import StepReporter
@@ -73,11 +74,8 @@ def _answer(host: str, session: str, event: Json, state: HookState) -> Json | st
     translator, answer, daemon = hosts.load(host, "hooks"), HookAnswer(), Connection()
     try:
         if step := translator.read(event, state):
-            reporter, known = StepReporter(daemon, session, state, answer), state.epoch is not None
-            if state.gap:
-                reporter.start_afresh()
-                state.gap = False
-            reporter.report(step, event.get("cwd"))
+            known = state.epoch is not None
+            StepReporter(daemon, session, state, answer).report(step, event.get("cwd"))
             if daemon.found_dead and known and state.is_first_time(notices.RESTARTED):
                 answer.for_person.append(notices.RESTARTED)
     except Exception as fault:
@@ -90,7 +88,7 @@ def _answer(host: str, session: str, event: Json, state: HookState) -> Json | st
 
 def _describe(fault: Exception) -> str:
     if isinstance(fault, Fault):
-        return notices.fault(notices.printable(str(fault)))
+        return notices.fault(printable(str(fault)))
     # Another exception's message could quote the model's text.
     return notices.fault(getattr(fault, "strerror", None) or f"it met an unexpected {type(fault).__name__}")
 

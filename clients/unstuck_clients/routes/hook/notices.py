@@ -1,11 +1,6 @@
 """What a hook says to the person, and to the main agent of a subagent that it stopped."""
 
 
-def printable(text: str) -> str:
-    """Keeps a name or a line from a stranger's file from steering the terminal."""
-    return "".join(char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in text)
-
-
 def corrected(who: str, reason: str) -> str:
     return f"unstuck corrected {who}: {reason} If this is intended, run `unstuck off` in another terminal."
 

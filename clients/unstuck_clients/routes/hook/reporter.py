@@ -1,10 +1,11 @@
 """Puts one step to the daemon, and works out what the model and the person are to be told."""
 
+from ...printable import printable
 from . import notices
 from .connection import SECOND_CHANCE_S, Connection
 from .reports import Json, Message, prompt
 from .state import REMEMBERED, HookState
-from .step import HookAnswer, Step
+from .step import HookAnswer, HookStep
 
 _STATUS: Message = ("session/status", {})
 _CLOSE: Message = ("session/close", {})
@@ -18,7 +19,10 @@ class StepReporter:
         self._state = state
         self._answer = answer
 
-    def report(self, step: Step, cwd: str | None) -> None:
+    def report(self, step: HookStep, cwd: str | None) -> None:
+        if self._state.gap:
+            self._daemon.ask((self._main, ("correction/lost", {})), timeout_s=SECOND_CHANCE_S)
+            self._state.gap = False
         session = self._name(step.subagent)
         # The person's `off` holds for the session's subagents too, whenever they start.
         if step.subagent and self._daemon.ask((self._main, _STATUS))[0]["state"] == "off":
@@ -27,7 +31,7 @@ class StepReporter:
         *results, status = self._daemon.ask(*((session, message) for message in messages))
         for warning in status["warnings"]:
             if self._state.is_first_time(warning):
-                self._answer.for_person.append(f"unstuck: {notices.printable(warning)}")
+                self._answer.for_person.append(f"unstuck: {printable(warning)}")
         events = [event for result in results for event in result.get("events", [])]
         if not step.subagent:
             self._state.stop = None
@@ -37,18 +41,12 @@ class StepReporter:
             self._deliver(step, status, [text for event in events if (text := self._follow(step, event))])
         self._close_subagents(step, status)
 
-    def start_afresh(self) -> None:
-        """After a gap the evidence is partial, and a correction may never have reached the model."""
-        (status,) = self._daemon.ask((self._main, _STATUS), timeout_s=SECOND_CHANCE_S)
-        if status["state"] == "watching":
-            self._daemon.ask((self._main, ("session/control", {"action": "reset"})))
-
     def _name(self, subagent: str | None) -> str:
         return f"{self._main}/{subagent}" if subagent else self._main
 
-    def _stop(self, step: Step, status: Json, *, fresh: bool) -> None:
+    def _stop(self, step: HookStep, status: Json, *, fresh: bool) -> None:
         reason = status["detection"]["reason"]
-        explanation = notices.stopped(_who(step), reason, notices.printable(self._main))
+        explanation = notices.stopped(_who(step), reason, printable(self._main))
         if not step.subagent:
             self._answer.stop = self._state.stop = explanation
             return
@@ -60,7 +58,7 @@ class StepReporter:
             self._hold(self._main, None, self._answer.stop)
             self._state.stopped = [*self._state.stopped, status["session"]][-REMEMBERED:]
 
-    def _follow(self, step: Step, event: Json) -> str | None:
+    def _follow(self, step: HookStep, event: Json) -> str | None:
         """Returns what the model is to read."""
         match event:
             case {"type": "corrected"} if not step.host_corrects:
@@ -75,7 +73,7 @@ class StepReporter:
                 self._answer.for_person.append(f"unstuck: {event['message']}")
         return None
 
-    def _deliver(self, step: Step, status: Json, messages: list[str]) -> None:
+    def _deliver(self, step: HookStep, status: Json, messages: list[str]) -> None:
         session, epoch = status["session"], status["epoch"]
         if step.ends_run:
             self._answer.for_model = messages
@@ -94,7 +92,7 @@ class StepReporter:
         """Keeps a message for the session's next event that can add context."""
         self._state.waiting = [*self._state.waiting, (session, epoch, message)][-_MAX_WAITING:]
 
-    def _close_subagents(self, step: Step, status: Json) -> None:
+    def _close_subagents(self, step: HookStep, status: Json) -> None:
         """One that was stopped stays so until the main agent's next epoch, since it could be resumed."""
         over, state = [], self._state
         if not step.subagent and status["epoch"] != state.epoch:
@@ -107,5 +105,5 @@ class StepReporter:
             self._daemon.ask(*((session, _CLOSE) for session in over))
 
 
-def _who(step: Step) -> str:
+def _who(step: HookStep) -> str:
     return "a subagent" if step.subagent else "the agent"

@@ -3,7 +3,7 @@
 from .reports import Json, Message
 
 
-class Step:
+class HookStep:
     def __init__(
         self,
         *reports: Message,
