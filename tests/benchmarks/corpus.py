@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from unstuck.for_clients import Config
-from unstuck_clients.formats.transcripts.messages import read_messages
+from unstuck_clients.formats.transcripts.steps import read_messages
 from unstuck_clients.routes.scan.replay import replay
 
 from .report import Unsound

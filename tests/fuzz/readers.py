@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import atheris
@@ -18,7 +19,7 @@ with atheris.instrument_imports(include=["unstuck_clients"]):
     from tests.clients.transcripts.reading import read
     from tests.clients.transcripts.samples import FORMATS, lines, slots
     from unstuck.for_clients import Config
-    from unstuck_clients.formats import transcripts
+    from unstuck_clients import formats, hosts
     from unstuck_clients.formats.transcripts.run import Run
     from unstuck_clients.routes.scan.scanned_run import scan_run
 
@@ -27,7 +28,7 @@ ODD_VALUES = [None, True, -1, 1e999, 10**30, "", "\ud800", [], [[]], [None], {},
 WORDS = sorted(
     {
         word
-        for source in Path(transcripts.__file__).parent.glob("*.py")
+        for source in chain(*(Path(it.__file__).parent.rglob("*.py") for it in (formats, hosts)))
         for word in re.findall(r'"([\w$<>/ -]{1,40})"', source.read_text(encoding="utf-8"))
     }
 )

@@ -1,6 +1,6 @@
 from tests.clients.transcripts.samples import COMMAND, FAILURE, SPIRAL, openai_messages, openai_turn
 from unstuck.for_clients import Config
-from unstuck_clients.formats.transcripts.messages import read_messages
+from unstuck_clients.formats.transcripts.steps import read_messages
 from unstuck_clients.routes.scan.excerpts import Row
 from unstuck_clients.routes.scan.scanned_run import scan_run
 from unstuck_clients.routes.scan.timeline import Gap

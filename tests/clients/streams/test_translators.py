@@ -66,7 +66,7 @@ def test_format_conversation_and_tokens(writer):
     for record in records:
         stream.feed(record)
     assert (stream.format, stream.conversation) == (host.format, CONVERSATION)
-    assert (stream.input_tokens, stream.output_tokens) == (7, 3)
+    assert stream.tokens == (7, 3)
 
 
 @each_writer
@@ -126,7 +126,7 @@ def test_each_subagent_is_a_session_of_its_own():
 def test_pictures_are_compared_by_their_content():
     host = Claude()
     shots = [host.call("shot", [{"type": "image", "source": {"data": data}}]) for data in ("A", "B", "A")]
-    first, second, third = (call.result for call in only(ToolResult, [*host.start(), *chain(*shots)]))
+    first, second, third = (call.digest for call in only(ToolResult, [*host.start(), *chain(*shots)]))
     assert first == third != second
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.clients.transcripts import samples
 from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import ANSWER, COMMAND, FAILURE, TASK, openai_turn
-from unstuck_clients.formats.transcripts.messages import read_messages
+from unstuck_clients.formats.transcripts.steps import read_messages
 from unstuck_protocol import ContextCompacted, Prompt, RunEnd, StreamDelta, ToolResult
 
 

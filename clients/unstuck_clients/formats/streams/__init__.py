@@ -1,23 +1,24 @@
 """Translates what headless agents print into protocol reports. `scan` and `run` share it."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from ...hosts.claude_code.stream import ClaudeCodeStream
-from ...hosts.codex.stream import CodexStream
-from ...hosts.gemini.stream import GeminiStream
-from ...hosts.pi.stream import PiStream
+from ... import hosts
 from .protocol import ProtocolStream
 from .translator import Translator
 
 __all__ = ["Translator", "recognise"]
 
-_FORMATS = (ClaudeCodeStream, CodexStream, GeminiStream, PiStream, ProtocolStream)
+
+@cache
+def _translators() -> list[type[Translator]]:
+    return [*(module.TRANSLATOR for module in hosts.each("stream").values()), ProtocolStream]
 
 
 def recognise(records: Sequence[object]) -> Translator | None:
     """A new translator for the stream that opens with these records. It has not been fed them."""
     for record in records:
-        for stream in _FORMATS:
-            if isinstance(record, dict) and stream.recognises(record):
-                return stream()
+        for translator in _translators():
+            if isinstance(record, dict) and translator.recognises(record):
+                return translator()
     return None

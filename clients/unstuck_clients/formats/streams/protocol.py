@@ -1,6 +1,5 @@
 """Reports of unstuck's own protocol, one JSON-RPC message a line. Other messages are passed over."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import get_args
 
@@ -8,7 +7,8 @@ import msgspec
 
 from unstuck_protocol import Report
 
-from .translator import Record, Translator, as_text
+from ..fields import Record, as_text
+from .translator import Translator
 
 _REPORTS: dict[str, type[Report]] = {report.method: report for report in get_args(Report)}
 
@@ -20,16 +20,10 @@ class ProtocolStream(Translator):
     def recognises(record: Record) -> bool:
         return as_text(record.get("method")) in _REPORTS and isinstance(record.get("params"), dict)
 
-    def finish(self) -> list[Report]:
-        return []
-
-    def awaits_results(self, session: str) -> bool:
-        return False
-
-    def _translate(self, record: Record) -> Iterator[Report]:
+    def _translate(self, record: Record) -> None:
         if self.recognises(record):
             with suppress(msgspec.ValidationError, UnicodeEncodeError):
                 report = msgspec.convert(record["params"], _REPORTS[record["method"]])
                 if self.conversation is None:
                     self.main = self.conversation = report.session
-                yield report
+                self._agent.reports.append(report)

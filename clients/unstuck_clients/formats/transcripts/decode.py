@@ -5,11 +5,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from ..streams.translator import Record
-from .conversation import Conversation
-from .formats import LOGS, read_document
+from ..fields import Record
 from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece, is_cut_off
+from .registry import log_formats, read_document
 from .run import Note, Run, Unreadable
+from .steps import StepBuilder
 
 TOO_DEEP = "the JSON is nested too deeply"
 NO_STEPS = "no steps found: it holds no prompt, response or tool result"
@@ -118,11 +118,13 @@ def _log(piece: Piece) -> Iterator[Found]:
         others = f", nor {more} readable" if damaged > 1 else ""
         yield Unreadable(f"{first_damage}{others}; the rest was scanned")
     if records:
-        yield from (run for run in LOGS[piece.format].read(records) if any(s.reports for s in run.steps))
+        yield from (
+            run for run in log_formats()[piece.format].read(records) if any(s.reports for s in run.steps)
+        )
 
 
 def _plain_text(text: str) -> Run:
-    conversation = Conversation()
-    conversation.say("text", text.replace("\r\n", "\n"))
+    builder = StepBuilder()
+    builder.say("text", text.replace("\r\n", "\n"))
     notes = ["it was read as plain text, though it holds some JSON"] if _RECORD_KEY.search(text) else []
-    return Run(conversation.finish(), notes=notes)
+    return Run(builder.finish(), notes=notes)

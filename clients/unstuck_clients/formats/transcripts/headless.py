@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from unstuck_protocol import Report, SessionClose
 
 from .. import streams
-from ..streams.translator import Record
-from .reported import steps_of
-from .run import Run, Step, Tokens
-
-# The others give one total at the end of a run, which says nothing of any one step.
-_COUNT_EACH_RESPONSE = ("claude-code", "pi")
+from ..fields import Record, Tokens
+from .run import Run, Step
+from .steps import steps_of
 
 
 def recognises(record: Record) -> bool:
@@ -24,17 +21,14 @@ def read(records: list[Record]) -> Iterator[Run]:
     sessions: dict[str, list[Report]] = {}
     # What had been spent since the report before, by each report's identity.
     costs: dict[int, Tokens] = {}
-    read = written = 0
+    counted = Tokens(0, 0)
     for record in [*records, None]:
         for report in translator.finish() if record is None else translator.feed(record):
             if isinstance(report, SessionClose):
                 continue
             sessions.setdefault(report.session, []).append(report)
-            if translator.format in _COUNT_EACH_RESPONSE:
-                spent = Tokens(translator.input_tokens - read, translator.output_tokens - written)
-                read, written = translator.input_tokens, translator.output_tokens
-                if any(spent):
-                    costs[id(report)] = spent
+            if translator.counts_each_response and translator.tokens != counted:
+                costs[id(report)], counted = translator.tokens.since(counted), translator.tokens
     for session, reports in sessions.items():
         steps = [_priced(step, costs) for step in steps_of(reports)]
         names = [translator.conversation, session != translator.main and session]

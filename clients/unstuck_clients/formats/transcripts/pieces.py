@@ -10,10 +10,10 @@ from itertools import chain, islice
 from unstuck_protocol.envelope import RpcError
 from unstuck_protocol.framing import Headers
 
-from ..streams.translator import as_records
+from ..fields import as_records
 from . import traffic
-from .formats import UNKNOWN, holds_run, log_format
 from .reading import MIB
+from .registry import UNKNOWN, holds_run, log_format
 from .run import Note, Unreadable
 
 MAX_RUN_BYTES = 512 * MIB

@@ -1,9 +1,10 @@
 """What every format is turned into."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from unstuck_protocol.reports import Params
+
+from ..fields import Tokens
 
 # Each run is replayed in a session of its own, so the name does not matter.
 SESSION = "scan"
@@ -18,13 +19,6 @@ class Note:
     """Something to tell the person, though the file was read as its host would read it."""
 
     text: str
-
-
-class Tokens(NamedTuple):
-    """`read` includes what came from the provider's cache."""
-
-    read: int
-    written: int
 
 
 @dataclass(slots=True)

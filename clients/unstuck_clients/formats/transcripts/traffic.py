@@ -12,9 +12,9 @@ from unstuck_protocol.envelope import Invalid, RpcCall, RpcError, encode, parse
 from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import Initialize
 
-from ..streams.translator import Record, as_record
-from .reported import steps_of
+from ..fields import Record, as_record
 from .run import Run, Unreadable
+from .steps import steps_of
 
 _REQUESTS = (Initialize, SessionConfigure, SessionCommand, SessionControl, RoundsStart, RoundsStop)
 _METHODS: dict[str, type[Params]] = {kind.method: kind for kind in (*get_args(Report), *_REQUESTS)}

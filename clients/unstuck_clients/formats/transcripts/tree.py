@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..streams.translator import Record
-from .fields import identifier
+from ..fields import Record, identifier
 
 
 def active_paths(

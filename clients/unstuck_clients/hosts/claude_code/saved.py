@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 
-from ...formats.streams.translator import Record, as_record, as_records, as_text
-from ...formats.transcripts.blocks import INTERRUPTED, add_response, add_results, text_of
-from ...formats.transcripts.conversation import Conversation
-from ...formats.transcripts.fields import count, identifier, tokens_of
+from ...formats.apis.parts import (
+    INTERRUPTED,
+    add_response,
+    add_results,
+)
+from ...formats.content import text_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_records,
+    as_text,
+    count,
+    identifier,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
+from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out
 
 _LOCAL_OUTPUT = ("<local-command-", "<bash-")
@@ -101,50 +113,50 @@ class _Turns:
         self._response_of[id(record)] = key
         self.unused.setdefault(key, []).append(record)
 
-    def converse(self, path: list[Record]) -> Conversation:
-        conversation = Conversation()
+    def converse(self, path: list[Record]) -> StepBuilder:
+        builder = StepBuilder()
         for record in path:
             if id(record) not in self._response_of:
-                _add_record(conversation, record)
+                _add_record(builder, record)
             elif turn := self.unused.pop(self._response_of[id(record)], None):
-                _add_turn(conversation, turn)
-        return conversation
+                _add_turn(builder, turn)
+        return builder
 
 
-def _add_turn(conversation: Conversation, turn: list[Record]) -> None:
+def _add_turn(builder: StepBuilder, turn: list[Record]) -> None:
     if turn[0].get("isApiErrorMessage"):
-        conversation.failed(text_of(_content(turn[0])), count(turn[0].get("apiErrorStatus")) or None)
+        builder.failed(text_of(_content(turn[0])), count(turn[0].get("apiErrorStatus")) or None)
         return
     # Claude Code writes some replies itself.
     if as_record(turn[0].get("message")).get("model") == "<synthetic>":
         return
-    conversation.begin_response()
+    builder.begin_response()
     for record in turn:
         if record.get("type") == "assistant":
-            add_response(conversation, _content(record))
-            conversation.spent(tokens_of(as_record(record.get("message")).get("usage")))
+            add_response(builder, _content(record))
+            builder.spent(tokens_of(as_record(record.get("message")).get("usage")))
     for record in turn:
         if record.get("type") != "assistant":
-            add_results(conversation, _content(record))
+            add_results(builder, _content(record))
 
 
-def _add_record(conversation: Conversation, record: Record) -> None:
+def _add_record(builder: StepBuilder, record: Record) -> None:
     match record:
         case {"subtype": "compact_boundary"} | {"isCompactSummary": True}:
-            conversation.compacted()
+            builder.compacted()
         case {"type": "user"}:
-            _add_prompt(conversation, record, text_of(_content(record)), steers=False)
+            _add_prompt(builder, record, text_of(_content(record)), steers=False)
         case {"attachment": {"type": "queued_command"} as queued}:
-            _add_prompt(conversation, queued, text_of(queued.get("prompt")), steers=True)
+            _add_prompt(builder, queued, text_of(queued.get("prompt")), steers=True)
 
 
-def _add_prompt(conversation: Conversation, record: Record, text: str, *, steers: bool) -> None:
+def _add_prompt(builder: StepBuilder, record: Record, text: str, *, steers: bool) -> None:
     source = record.get("promptSource")
     if text.startswith(INTERRUPTED):
-        conversation.end_run(interrupted=True)
+        builder.infer_run_end(interrupted=True)
     elif text.startswith(_LOCAL_OUTPUT):
         pass
     elif record.get("isMeta") or source == "system" or text.startswith(_FROM_HOST):
-        conversation.injected(text)
+        builder.injected(text)
     else:
-        conversation.prompt(text, "user" if source == "typed" else None, steers=steers)
+        builder.prompt(text, "user" if source == "typed" else None, steers=steers)

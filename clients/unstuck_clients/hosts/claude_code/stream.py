@@ -1,45 +1,41 @@
 """`claude -p --output-format stream-json`, with or without `--include-partial-messages`."""
 
-from collections.abc import Iterator
+from unstuck_protocol import Channel, Report, SessionClose
 
-from unstuck_protocol import Channel, ContextCompacted, Report, SessionClose
-
-from ...formats.streams.agent import Agent
-from ...formats.streams.content import content_text
-from ...formats.streams.translator import MAIN, Record, Translator, as_record, as_records, as_text, total
+from ...formats.apis.deltas import messages_deltas
+from ...formats.apis.parts import add_results
+from ...formats.builder import ReportBuilder
+from ...formats.content import text_of
+from ...formats.fields import Record, Tokens, as_record, as_records, as_text, count, tokens_of
+from ...formats.streams.translator import MAIN, Translator
 
 MAX_SUBAGENTS = 64
-_DELTAS: dict[str, tuple[Channel, str]] = {
-    "thinking_delta": ("thinking", "thinking"),
-    "text_delta": ("text", "text"),
-    "input_json_delta": ("tool_args", "partial_json"),
-}
 _BLOCKS: dict[str, Channel] = {"thinking": "thinking", "text": "text"}
-_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-class _Speaker(Agent):
+class _Speaker(ReportBuilder):
     """An agent and its current message, which comes as one record for each block."""
 
-    def __init__(self, session: str) -> None:
-        super().__init__(session)
+    def __init__(self, session: str, reports: list[Report] | None = None) -> None:
+        super().__init__(session, reports)
         self.message_id = ""
         self.streamed: set[Channel] = set()
         # Deltas have come since the last whole block, which the next one will repeat.
         self.ahead = False
-        self.tokens = (0, 0)
+        self.tokens = Tokens(0, 0)
 
-    def begin_message(self, message_id: str) -> Iterator[Report]:
-        yield from self.end_turn()
-        self.message_id, self.streamed, self.tokens = message_id, set(), (0, 0)
+    def begin_message(self, message_id: str) -> None:
+        self.end_turn()
+        self.message_id, self.streamed, self.tokens = message_id, set(), Tokens(0, 0)
 
 
 class ClaudeCodeStream(Translator):
     format = "claude-code"
+    counts_each_response = True
 
     def __init__(self) -> None:
         super().__init__()
-        self._agent = _Speaker(MAIN)
+        self._agent: _Speaker = _Speaker(MAIN)
         self._subagents: dict[str, _Speaker] = {}
 
     @staticmethod
@@ -49,105 +45,103 @@ class ClaudeCodeStream(Translator):
         return record.get("type") in kinds and "session_id" in record and "sessionId" not in record
 
     def finish(self) -> list[Report]:
-        reports = [report for session in list(self._subagents) for report in self._close(session)]
-        return reports + list(self._agent.break_off())
+        for session in list(self._subagents):
+            self._close(session)
+        return super().finish()
 
     def awaits_results(self, session: str) -> bool:
         agent = self._agent if session == MAIN else self._subagents.get(session)
         return bool(agent and agent.open_calls)
 
-    def _translate(self, record: Record) -> Iterator[Report]:
+    def _translate(self, record: Record) -> None:
         agent = self._agent
         if parent := as_text(record.get("parent_tool_use_id")):
             if parent not in self._subagents and len(self._subagents) >= MAX_SUBAGENTS:
-                yield from self._close(next(iter(self._subagents)))
+                self._close(next(iter(self._subagents)))
             # Put back last, so that the first is the longest silent.
-            agent = self._subagents[parent] = self._subagents.pop(parent, _Speaker(parent))
+            agent = self._subagents[parent] = self._subagents.pop(parent, _Speaker(parent, agent.reports))
         else:
             self.conversation = as_text(record.get("session_id")) or self.conversation
         match record.get("type"):
             case "system":
-                yield from self._system(agent, record)
+                self._system(agent, record)
             case "stream_event":
-                yield from self._event(agent, as_record(record.get("event")))
+                self._event(agent, as_record(record.get("event")))
             # The host words an API error as a message of the model's; `result` repeats it.
             case "assistant" if not record.get("error"):
-                yield from self._assistant(agent, as_record(record.get("message")))
+                self._assistant(agent, as_record(record.get("message")))
             case "user":
-                yield from self._user(agent, as_record(record.get("message")).get("content"))
+                self._user(agent, as_record(record.get("message")).get("content"))
             case "result":
-                yield from _result(agent, record)
+                _result(agent, record)
 
-    def _system(self, agent: _Speaker, record: Record) -> Iterator[Report]:
+    def _system(self, agent: _Speaker, record: Record) -> None:
         match record.get("subtype"):
             case "init":
-                yield from agent.prompt(None)
+                agent.prompt(None, steers=True)
             case "compact_boundary":
-                yield ContextCompacted(agent.session)
+                agent.compacted()
             case "task_notification":
-                yield from self._close(as_text(record.get("tool_use_id")))
+                self._close(as_text(record.get("tool_use_id")))
 
-    def _event(self, agent: _Speaker, event: Record) -> Iterator[Report]:
+    def _event(self, agent: _Speaker, event: Record) -> None:
         match event.get("type"):
             case "message_start":
                 message = as_record(event.get("message"))
-                yield from agent.begin_message(as_text(message.get("id")))
-                self._count(agent, message.get("usage"))
+                agent.begin_message(as_text(message.get("id")))
+                self._count_so_far(agent, message.get("usage"))
             case "content_block_delta":
-                delta = as_record(event.get("delta"))
-                if known := _DELTAS.get(as_text(delta.get("type"))):
-                    channel, key = known
+                for channel, text in messages_deltas(event):
                     agent.streamed.add(channel)
                     agent.ahead = True
-                    yield from agent.say(channel, as_text(delta.get(key)))
+                    agent.say(channel, text)
             case "message_delta":
-                self._count(agent, event.get("usage"))
+                self._count_so_far(agent, event.get("usage"))
             case "message_stop":
-                yield from agent.end_response()
+                agent.end_response()
 
-    def _assistant(self, agent: _Speaker, message: Record) -> Iterator[Report]:
+    def _assistant(self, agent: _Speaker, message: Record) -> None:
         message_id = as_text(message.get("id"))
         if message_id and message_id != agent.message_id and not agent.ahead:
-            yield from agent.begin_message(message_id)
+            agent.begin_message(message_id)
         agent.message_id, agent.ahead = message_id, False
-        self._count(agent, message.get("usage"))
+        self._count_so_far(agent, message.get("usage"))
         for block in as_records(message.get("content")):
             kind = as_text(block.get("type"))
             if kind == "tool_use":
-                agent.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+                agent.announce(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
             elif kind in _BLOCKS and _BLOCKS[kind] not in agent.streamed:
-                yield from agent.say(_BLOCKS[kind], as_text(block.get(kind)))
+                agent.say(_BLOCKS[kind], as_text(block.get(kind)))
 
-    def _user(self, agent: _Speaker, content: object) -> Iterator[Report]:
-        results = [block for block in as_records(content) if block.get("type") == "tool_result"]
-        for block in results:
-            text = content_text(block.get("content"))
-            yield from agent.result(as_text(block.get("tool_use_id")), text, bool(block.get("is_error")))
-        # In the middle of a run, such text is the host's own: a skill, a summary, a hook's feedback.
-        if not results and not agent.running:
-            yield from agent.prompt(content_text(content))
+    def _user(self, agent: _Speaker, content: object) -> None:
+        # In the middle of a run, text is the host's own: a skill, a summary, a hook's feedback.
+        if not add_results(agent, content) and not agent.running:
+            agent.prompt(text_of(content) or None)
 
-    def _count(self, agent: _Speaker, usage: object) -> None:
+    def _count_so_far(self, agent: _Speaker, usage: object) -> None:
         """Each record of a message repeats its usage so far."""
-        read, written = agent.tokens
-        agent.tokens = max(read, total(usage, *_INPUT)), max(written, total(usage, "output_tokens"))
-        self.input_tokens += agent.tokens[0] - read
-        self.output_tokens += agent.tokens[1] - written
+        before, now = agent.tokens, tokens_of(usage) or agent.tokens
+        agent.tokens = Tokens(max(before.read, now.read), max(before.written, now.written))
+        self._count(agent.tokens.since(before))
 
-    def _close(self, session: str) -> Iterator[Report]:
+    def _close(self, session: str) -> None:
         if agent := self._subagents.pop(session, None):
-            yield from agent.break_off()
-            yield SessionClose(session)
+            agent.break_off()
+            agent.reports.append(SessionClose(session))
 
 
-def _result(agent: Agent, record: Record) -> Iterator[Report]:
+def _result(agent: ReportBuilder, record: Record) -> None:
     subtype = as_text(record.get("subtype")) or "success"
     if subtype == "success" and not record.get("is_error"):
-        return agent.end_run()
+        agent.end_run()
+        return
     errors = record.get("errors")
     listed = "; ".join(map(as_text, errors)) if isinstance(errors, list) else ""
     error = as_text(record.get("result")) or listed or subtype
-    status = total(record, "api_error_status") or None
+    status = count(record.get("api_error_status")) or None
     # The other subtypes are the host's own doing, such as its limits on turns and cost.
     by_provider = subtype == "success" or status or "API Error" in error
-    return agent.end_run(error, status, interrupted=not by_provider)
+    agent.end_run(error, status, interrupted=not by_provider)
+
+
+TRANSLATOR = ClaudeCodeStream

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from ...formats.streams.translator import Record, as_record, as_records, as_text
-from ...formats.transcripts.blocks import text_of
-from ...formats.transcripts.conversation import Conversation
-from ...formats.transcripts.fields import count, identifier, parsed, tokens_of
-from ...formats.transcripts.messages import add_item
+from ...formats.apis.messages import add_item
+from ...formats.content import flatten, text_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_records,
+    as_text,
+    count,
+    identifier,
+    parsed,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
+from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out
 
 _FROM_HOST = re.compile(
@@ -27,18 +35,18 @@ def recognises(record: Record) -> bool:
 def read(records: list[Record]) -> Iterator[Run]:
     meta = next((record for record in records if record.get("type") == "session_meta"), {})
     kept = _after_rollbacks(records)
-    conversation = Conversation()
+    builder = StepBuilder()
     for record in kept:
         payload = as_record(record.get("payload"))
         match record.get("type"):
             case "response_item":
-                _add_item(conversation, payload)
+                _add_item(builder, payload)
             case "event_msg":
-                _add_event(conversation, payload)
+                _add_event(builder, payload)
             case "compacted":
-                conversation.compacted()
+                builder.compacted()
     notes = left_out(_replies(records) - _replies(kept))
-    yield Run(conversation.finish(), as_text(as_record(meta.get("payload")).get("id")) or None, notes)
+    yield Run(builder.finish(), as_text(as_record(meta.get("payload")).get("id")) or None, notes)
 
 
 def _replies(records: list[Record]) -> int:
@@ -66,16 +74,17 @@ def _is_injected(message: Record) -> bool:
     return by_harness or _FROM_HOST.match(text_of(message.get("content"))) is not None
 
 
-def _add_item(conversation: Conversation, item: Record) -> None:
+def _add_item(builder: StepBuilder, item: Record) -> None:
     match item:
         case {"role": "user"} if _is_injected(item):
-            conversation.injected(text_of(item.get("content")))
+            builder.injected(text_of(item.get("content")))
         case {"role": "user"}:
-            conversation.prompt(text_of(item.get("content")), steers=True)
+            builder.prompt(text_of(item.get("content")), steers=True)
         case {"type": "function_call_output" | "custom_tool_call_output"}:
-            conversation.result(identifier(item.get("call_id")), *_output(text_of(item.get("output"))))
+            text, digest = flatten(item.get("output"))
+            builder.result(identifier(item.get("call_id")), *_output(text), digest)
         case _:
-            add_item(conversation, item)
+            add_item(builder, item)
 
 
 def _output(text: str) -> tuple[str, bool | None]:
@@ -89,15 +98,15 @@ def _output(text: str) -> tuple[str, bool | None]:
     return _INCIDENTAL.sub("", header) + divider + body, exited[1] != "0" if exited else None
 
 
-def _add_event(conversation: Conversation, event: Record) -> None:
+def _add_event(builder: StepBuilder, event: Record) -> None:
     match event:
         case {"type": "token_count", "info": {"last_token_usage": usage}}:
-            conversation.spent(tokens_of(usage))
+            builder.spent(tokens_of(usage))
         case {"type": "turn_aborted"}:
-            conversation.end_run(interrupted=True)
+            builder.infer_run_end(interrupted=True)
         case {"type": "error", "message": str(error)}:
-            conversation.failed(error)
+            builder.failed(error)
         case {"type": "task_complete" | "turn_complete"}:
             if event.get("error"):
-                conversation.failed(as_text(as_record(event["error"]).get("message")))
-            conversation.end_run()
+                builder.failed(as_text(as_record(event["error"]).get("message")))
+            builder.infer_run_end()

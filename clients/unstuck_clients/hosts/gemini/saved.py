@@ -3,15 +3,28 @@
 import re
 from collections.abc import Iterator
 
-from ...formats.streams.translator import Record, as_record, as_records, as_text
-from ...formats.transcripts.blocks import add_response, add_results, gemini_reply, is_summary, text_of
-from ...formats.transcripts.conversation import Call, Conversation
-from ...formats.transcripts.fields import identifier, tokens_of
+from ...formats.apis.parts import (
+    add_response,
+    add_results,
+    function_response,
+    is_summary,
+)
+from ...formats.builder import RequestedCall
+from ...formats.content import flatten, text_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_records,
+    as_text,
+    identifier,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
+from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out
+from .output import unwrapped
 
 _FROM_HOST = ("<session_context>", "<hook_context>", "System: ")
-_PROCESS_GROUP = re.compile(r"^Process Group PGID: .*\n?", re.MULTILINE)
 _FAILED = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 
 
@@ -21,13 +34,17 @@ def recognises(record: Record) -> bool:
     return any(message.get("type") == "gemini" for message in as_records(record.get("messages")) or [record])
 
 
+def read_document(document: Record) -> Run | None:
+    return next(read([document])) if recognises(document) else None
+
+
 def read(records: list[Record]) -> Iterator[Run]:
     messages, abandoned = _current_messages(records)
-    conversation = Conversation()
+    builder = StepBuilder()
     for message in messages:
-        _add_message(conversation, message)
+        _add_message(builder, message)
     session = next(filter(None, (as_text(record.get("sessionId")) for record in records)), None)
-    yield Run(conversation.finish(), session, left_out(abandoned))
+    yield Run(builder.finish(), session, left_out(abandoned))
 
 
 def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
@@ -50,47 +67,45 @@ def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
     return list(messages.values()), abandoned
 
 
-def _add_message(conversation: Conversation, message: Record) -> None:
+def _add_message(builder: StepBuilder, message: Record) -> None:
     content = message.get("content")
     match message.get("type"):
         case "gemini":
-            _add_response(conversation, message)
-        case "user" if not add_results(conversation, content):
+            _add_response(builder, message)
+        case "user" if not add_results(builder, content):
             text = text_of(content)
             if is_summary(text):
-                conversation.compacted()
+                builder.compacted()
             elif text.startswith(_FROM_HOST):
-                conversation.injected(text)
+                builder.injected(text)
             else:
-                conversation.prompt(text)
+                builder.prompt(text)
         case "error":
-            conversation.failed(text_of(content))
+            builder.failed(text_of(content))
         case "info" if text_of(content).startswith("Request cancelled"):
-            conversation.end_run(interrupted=True)
+            builder.infer_run_end(interrupted=True)
 
 
-def _add_response(conversation: Conversation, message: Record) -> None:
-    conversation.begin_response()
+def _add_response(builder: StepBuilder, message: Record) -> None:
+    builder.begin_response()
     for thought in as_records(message.get("thoughts")):
         subject, description = as_text(thought.get("subject")), as_text(thought.get("description"))
-        conversation.say("thinking", f"{subject}\n{description}\n" if subject else description)
-    add_response(conversation, message.get("content"))
-    conversation.spent(tokens_of(message.get("tokens")))
+        builder.say("thinking", f"{subject}\n{description}\n" if subject else description)
+    add_response(builder, message.get("content"))
+    builder.spent(tokens_of(message.get("tokens")))
     calls = as_records(message.get("toolCalls"))
     for call in calls:
-        conversation.call(Call(identifier(call.get("id")), as_text(call.get("name")), call.get("args")))
+        builder.call(RequestedCall(identifier(call.get("id")), as_text(call.get("name")), call.get("args")))
     for call in calls:
         if call.get("result") is not None:
-            conversation.result(identifier(call.get("id")), *_result(call))
+            builder.result(identifier(call.get("id")), *_result(call))
 
 
-def _result(call: Record) -> tuple[str, bool]:
+def _result(call: Record) -> tuple[str, bool, str | None]:
     parts = call["result"] if isinstance(call["result"], list) else [call["result"]]
-    text = "\n".join(
-        gemini_reply(reply)[0]
-        if (reply := as_record(as_record(part).get("functionResponse")))
-        else text_of(part)
-        for part in parts
+    answers = [as_record(as_record(part).get("functionResponse")) for part in parts]
+    text, digest = flatten(
+        [function_response(it)[0] if it else part for it, part in zip(answers, parts, strict=True)]
     )
     # A command that exits with an error still has the status "success".
-    return _PROCESS_GROUP.sub("", text), call.get("status") == "error" or _FAILED.search(text) is not None
+    return unwrapped(text), call.get("status") == "error" or _FAILED.search(text) is not None, digest

@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
-from ...formats.streams.translator import Record, as_record, as_text
-from ...formats.transcripts.blocks import add_response, error_flag, text_of
-from ...formats.transcripts.conversation import Conversation
-from ...formats.transcripts.fields import identifier, tokens_of
+from ...formats.apis.parts import (
+    add_response,
+    error_flag,
+)
+from ...formats.content import text_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_text,
+    identifier,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
+from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out
 
 
@@ -20,10 +29,10 @@ def read(records: list[Record]) -> Iterator[Run]:
     paths = active_paths(entries, "id", lambda entry: entry.get("parentId"), lambda entry: "id" in entry)
     abandoned = _responses(entries) - sum(map(_responses, paths))
     for path in paths:
-        conversation = Conversation()
+        builder = StepBuilder()
         for entry in path:
-            _add_entry(conversation, entry)
-        if steps := conversation.finish():
+            _add_entry(builder, entry)
+        if steps := builder.finish():
             yield Run(steps, as_text(header.get("id")) or None, left_out(abandoned))
             abandoned = 0
 
@@ -32,29 +41,29 @@ def _responses(entries: list[Record]) -> int:
     return sum(as_record(entry.get("message")).get("role") == "assistant" for entry in entries)
 
 
-def _add_entry(conversation: Conversation, entry: Record) -> None:
+def _add_entry(builder: StepBuilder, entry: Record) -> None:
     message = as_record(entry.get("message")) or entry
     content = message.get("content")
     match message.get("role") or entry.get("type"):
         case "user":
-            conversation.prompt(text_of(content), steers=True)
+            builder.prompt(text_of(content), steers=True)
         case "assistant":
-            _add_assistant(conversation, message)
+            _add_assistant(builder, message)
         case "toolResult":
-            conversation.result(identifier(message.get("toolCallId")), text_of(content), error_flag(message))
+            builder.result(identifier(message.get("toolCallId")), content, error_flag(message))
         case "custom_message" | "custom" | "hookMessage" if content is not None:
-            conversation.injected(text_of(content))
+            builder.injected(text_of(content))
         case "compaction":
-            conversation.compacted()
+            builder.compacted()
 
 
-def _add_assistant(conversation: Conversation, message: Record) -> None:
+def _add_assistant(builder: StepBuilder, message: Record) -> None:
     ending = message.get("stopReason")
     if message.get("content") or ending not in ("error", "aborted"):
-        conversation.begin_response()
-        add_response(conversation, message.get("content"))
-        conversation.spent(tokens_of(message.get("usage")))
+        builder.begin_response()
+        add_response(builder, message.get("content"))
+        builder.spent(tokens_of(message.get("usage")))
     if ending == "error":
-        conversation.failed(as_text(message.get("errorMessage")))
+        builder.failed(as_text(message.get("errorMessage")))
     elif ending == "aborted":
-        conversation.end_run(interrupted=True)
+        builder.infer_run_end(interrupted=True)

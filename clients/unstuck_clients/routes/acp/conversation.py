@@ -27,8 +27,8 @@ from unstuck_protocol import (
 )
 from unstuck_protocol.envelope import Id, RpcError, RpcReply
 
-from ...formats.streams.content import content_text
-from ...formats.streams.translator import Record, as_record, as_records, as_text
+from ...formats.content import text_of
+from ...formats.fields import Record, as_record, as_records, as_text
 from .outbox import Outbox
 from .updates import Updates
 
@@ -88,7 +88,7 @@ class Conversation:
         if self.turn:
             self._drop(self.turn, now)
         self.turn = Turn(id)
-        self._report([Prompt(self._name, content_text(blocks), "user")], now)
+        self._report([Prompt(self._name, text_of(blocks), "user")], now)
         if self._session.view.state == "stopped":
             self.tell(f"This turn is not watched, because the session is stopped. {_WAY_ON}")
         return True

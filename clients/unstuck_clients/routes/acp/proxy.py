@@ -16,7 +16,7 @@ from msgspec import UNSET
 from unstuck.for_clients import Config, describe_fault
 from unstuck_protocol.envelope import Id, Message, RpcCall, RpcReply, encode, parse
 
-from ...formats.streams.translator import Record, as_record, as_text
+from ...formats.fields import Record, as_record, as_text
 from .conversation import Conversation
 from .outbox import Outbox
 from .recent import Recent

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 from unstuck_protocol.envelope import encode
 
-from ...formats.streams.content import content_text, stand_in
-from ...formats.streams.translator import Record, as_record, as_records, as_text
+from ...formats.content import digest_of, text_of
+from ...formats.fields import Record, as_record, as_records, as_text
 
 MAX_FIELD_CHARS = 128 * 1024
 _MAX_LABEL_CHARS = 1000
@@ -22,7 +22,7 @@ _ENDED = ("completed", "failed")
 class ToolCall:
     def __init__(self, serial: int) -> None:
         self.status = "pending"
-        self._unknown = stand_in(serial)
+        self._unknown = digest_of(serial)
         self._name = self._kind = self._title = ""
         self._input: object = None
         self._diffs: object = None
@@ -57,8 +57,8 @@ class ToolCall:
         self._terminals = terminals[:_MAX_TERMINALS]
         self._diffs = _bounded({"edits": diffs}) if diffs else self._diffs
         # Content that comes with the announcement describes the call.
-        self._shown = _shortened(content_text(texts)) if texts and is_result else None
-        self._attached = stand_in(others, diffs) if others or diffs else ""
+        self._shown = _shortened(text_of(texts)) if texts and is_result else None
+        self._attached = digest_of(others, diffs) if others or diffs else ""
 
     @property
     def name(self) -> str:
@@ -79,7 +79,8 @@ class ToolCall:
         # Two tools of one kind may take the same arguments.
         return {**(as_record(self._input) or {"input": self._input}), "shown_as": self._title}
 
-    def result(self, terminal_outputs: Mapping[str, str]) -> str:
+    def result(self, terminal_outputs: Mapping[str, str]) -> tuple[str, str | None]:
+        """The text, and a digest of what is not text or was not shown."""
         text = self._output
         if text is None and self._terminals:
             outputs = [terminal_outputs.get(terminal) for terminal in self._terminals]
@@ -87,8 +88,8 @@ class ToolCall:
         elif text is None and not self._may_be_a_summary():
             text = self._shown
         if text is None:
-            return self._attached or self._unknown
-        return f"{text}\n{self._attached}" if self._attached and not self._diffs else text
+            return "", self._attached or self._unknown
+        return text, self._attached if self._attached and not self._diffs else None
 
     def _may_be_a_summary(self) -> bool:
         """An agent that keeps the arguments to itself shows "Found 1 match" for any search."""
@@ -105,7 +106,7 @@ def _raw_text(output: object) -> str:
     if isinstance(text, str):
         return text
     if (blocks := as_records(output)) and all("type" in block for block in blocks):
-        return content_text(blocks)
+        return text_of(blocks)
     return encode(output).decode()
 
 
@@ -117,8 +118,8 @@ def _shortened(text: str, limit: int = MAX_FIELD_CHARS) -> str:
     """Texts that differ still differ."""
     if len(text) <= limit:
         return text
-    return f"{text[: limit // 2]}\n{stand_in(text)}\n{text[-limit // 2 :]}"
+    return f"{text[: limit // 2]}\n{digest_of(text)}\n{text[-limit // 2 :]}"
 
 
 def _bounded(value: object) -> object:
-    return value if len(encode(value)) <= MAX_FIELD_CHARS else {"content": stand_in(value)}
+    return value if len(encode(value)) <= MAX_FIELD_CHARS else {"content": digest_of(value)}

@@ -1,12 +1,11 @@
 """Translates one session's `session/update` notifications into reports."""
 
-from collections.abc import Iterable, Iterator
 from itertools import count
 
-from unstuck_protocol import Channel, ContextCompacted, Report, TurnEnd
+from unstuck_protocol import Channel, Report, TurnEnd
 
-from ...formats.streams.agent import Agent
-from ...formats.streams.translator import Record, as_record, as_text
+from ...formats.builder import ReportBuilder
+from ...formats.fields import Record, as_record, as_text
 from .recent import Recent
 from .tool_call import ToolCall
 
@@ -17,7 +16,7 @@ _CHANNELS: dict[str, Channel] = {"agent_thought_chunk": "thinking", "agent_messa
 
 class Updates:
     def __init__(self, session: str) -> None:
-        self._agent = Agent(session)
+        self._agent = ReportBuilder(session)
         self._serials = count()
         self._message_ids: dict[Channel, object] = {}
         self._shows_turns = False
@@ -29,41 +28,42 @@ class Updates:
         if _is_a_subagents(update):
             return []
         if kind in _CHANNELS:
-            return self._known(self._chunk(_CHANNELS[kind], update))
-        if kind in ("tool_call", "tool_call_update"):
+            self._chunk(_CHANNELS[kind], update)
+        elif kind in ("tool_call", "tool_call_update"):
             announces = kind == "tool_call"
             self._shows_turns |= announces and update.get("status") in (None, "pending")
-            return self._known(self._call(update, announces=announces))
-        if kind == "compaction_update" and update.get("status") == "completed":
-            return [ContextCompacted(self._agent.session)]
-        return []
+            self._call(update, announces=announces)
+        elif kind == "compaction_update" and update.get("status") == "completed":
+            self._agent.compacted()
+        return self._take()
 
     def announce(self, update: Record) -> None:
         """Some agents first speak of a call when they ask permission for it."""
         call_id = as_text(update.get("toolCallId"))
         if call_id not in self.open_calls:
             self.open_calls[call_id] = ToolCall(next(self._serials))
-            self._agent.call(call_id, "", None)
+            self._agent.announce(call_id, "", None)
         self.open_calls[call_id].merge(update, announces=True)
 
     def end_run(self, error: str | None = None, *, interrupted: bool = False) -> list[Report]:
         self.open_calls.clear()
         self.terminal_outputs.clear()
-        return self._known(self._agent.end_run(error, interrupted=interrupted))
+        self._agent.end_run(error, interrupted=interrupted)
+        return self._take()
 
-    def _known(self, reports: Iterable[Report]) -> list[Report]:
+    def _take(self) -> list[Report]:
         """An agent that announces each call only as it runs does not show which were decided together."""
-        return [report for report in reports if self._shows_turns or not isinstance(report, TurnEnd)]
+        return [it for it in self._agent.take() if self._shows_turns or not isinstance(it, TurnEnd)]
 
-    def _chunk(self, channel: Channel, update: Record) -> Iterator[Report]:
+    def _chunk(self, channel: Channel, update: Record) -> None:
         message_id = update.get("messageId")
         if self._message_ids.get(channel, message_id) != message_id:
             self._message_ids.clear()
-            yield from self._agent.end_response()
+            self._agent.end_response()
         self._message_ids[channel] = message_id
-        yield from self._agent.say(channel, as_text(as_record(update.get("content")).get("text")))
+        self._agent.say(channel, as_text(as_record(update.get("content")).get("text")))
 
-    def _call(self, update: Record, *, announces: bool) -> Iterator[Report]:
+    def _call(self, update: Record, *, announces: bool) -> None:
         call_id = as_text(update.get("toolCallId"))
         if announces:
             self.announce(update)
@@ -73,10 +73,9 @@ class Updates:
         if (call := self.open_calls.get(call_id)) and call.ended:
             del self.open_calls[call_id]
             self._message_ids.clear()
-            self._agent.call(call_id, call.name, call.args)
-            yield from self._agent.result(
-                call_id, call.result(self.terminal_outputs), call.status == "failed"
-            )
+            self._agent.announce(call_id, call.name, call.args)
+            text, digest = call.result(self.terminal_outputs)
+            self._agent.result(call_id, text, call.status == "failed", digest)
 
 
 def _is_a_subagents(update: Record) -> bool:

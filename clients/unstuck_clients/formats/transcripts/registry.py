@@ -1,48 +1,43 @@
 """The table of formats, and which of them a piece of JSON belongs to."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from ...hosts.claude_code import saved as claude_code
-from ...hosts.codex import saved as codex
-from ...hosts.gemini import saved as gemini
-from ...hosts.opencode import saved as opencode
-from ...hosts.pi import saved as pi
-from ..streams.translator import Record, as_records
+from ... import hosts
+from ..apis.messages import is_message
+from ..fields import Record, as_records, first
 from . import headless, swe_agent, traffic
-from .fields import first
-from .messages import is_message, read_messages
 from .run import Run, Unreadable
+from .steps import read_messages
 
 UNKNOWN = "no steps found: it is JSON, but in no format that scan knows"
 _LIST_KEYS = ("messages", "input", "contents", "history", "trajectory")
 
 
-class Log(NamedTuple):
+class LogFormat(NamedTuple):
     """A format with one record a line, whose lines belong together."""
 
     recognises: Callable[[Record], bool]
     read: Callable[[list[Record]], Iterator[Run]]
 
 
-def _one_message_a_line(records: list[Record]) -> Iterator[Run]:
-    yield read_messages(records)
+@cache
+def log_formats() -> dict[str, LogFormat]:
+    modules = {"traffic": traffic, "headless": headless, **hosts.each("saved")}
+    formats = {name: LogFormat(module.recognises, module.read) for name, module in modules.items()}
+    return formats | {"messages": LogFormat(is_message, lambda records: iter([read_messages(records)]))}
 
 
-LOGS = {
-    "traffic": Log(traffic.recognises, traffic.read),
-    "headless": Log(headless.recognises, headless.read),
-    "claude-code": Log(claude_code.recognises, claude_code.read),
-    "pi": Log(pi.recognises, pi.read),
-    "codex": Log(codex.recognises, codex.read),
-    "gemini": Log(gemini.recognises, gemini.read),
-    "opencode": Log(opencode.recognises, opencode.read),
-    "messages": Log(is_message, _one_message_a_line),
-}
+@cache
+def _document_readers() -> list[Callable[[Record], Run | None]]:
+    """Each answers None for a document that is not of its kind."""
+    modules = [*hosts.each("saved").values(), swe_agent]
+    return [module.read_document for module in modules if hasattr(module, "read_document")]
 
 
 def log_format(record: Record) -> str | None:
-    return next((name for name, log in LOGS.items() if log.recognises(record)), None)
+    return next((name for name, log in log_formats().items() if log.recognises(record)), None)
 
 
 def holds_run(document: object) -> bool:
@@ -67,24 +62,16 @@ def read_document(document: object) -> Iterator[Run | Unreadable]:
             yield read_messages(document)
         else:
             # A batch of the protocol's messages is a stream like any other.
-            yield from LOGS["headless" if name == "traffic" else name].read(records)
+            yield from log_formats()["headless" if name == "traffic" else name].read(records)
 
 
 def _read_object(document: Record) -> Run | Unreadable:
-    if gemini.recognises(document):
-        run = next(gemini.read([document]))
-    elif opencode.is_export(document):
-        run = opencode.read_export(document)
-    elif swe_agent.is_mini(document):
-        run = swe_agent.read_mini(document)
-    elif swe_agent.is_full(document):
-        run = swe_agent.read_full(document)
-    elif holds_run(document):
-        run = read_messages(next(document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)))
-    elif is_message(document):
-        run = read_messages([document])
-    else:
-        return Unreadable(UNKNOWN)
+    run = next(filter(None, (read(document) for read in _document_readers())), None)
+    if run is None:
+        lists = [document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)]
+        if not (lists or is_message(document)):
+            return Unreadable(UNKNOWN)
+        run = read_messages(lists[0] if lists else [document])
     name = first(document, "id", "instance_id")
     if isinstance(name, str) or type(name) is int:
         run.id = name

@@ -1,10 +1,31 @@
 """Reads JSON of no fixed shape. A field of the wrong type counts as missing."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..streams.translator import Record, as_record
-from .run import Tokens
+Record = dict[str, Any]
+
+
+class Tokens(NamedTuple):
+    """`read` includes what came from the provider's cache."""
+
+    read: int
+    written: int
+
+    def since(self, earlier: "Tokens") -> "Tokens":
+        return Tokens(self.read - earlier.read, self.written - earlier.written)
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_record(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def as_records(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def count(value: object) -> int:
@@ -29,7 +50,7 @@ def parsed(text: str) -> Any:
 
 
 def tokens_of(usage: object) -> Tokens | None:
-    """Anthropic, Pi and opencode count the cache beside the input; OpenAI and Gemini count it within."""
+    """Cached tokens are added only under the names of those who count them beside the input."""
     used = as_record(usage)
     cache = as_record(used.get("cache"))
     read = sum(

@@ -1,0 +1,1 @@
+"""The model APIs: OpenAI Chat, OpenAI Responses, Anthropic Messages and Gemini."""

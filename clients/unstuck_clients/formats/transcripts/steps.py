@@ -1,0 +1,92 @@
+"""Groups a run's reports into the steps that a scan counts."""
+
+from collections.abc import Iterable
+
+from unstuck_protocol import ContextCompacted, Prompt, Report, RunEnd, StreamDelta, StreamEnd, ToolResult
+from unstuck_protocol.reports import Params
+
+from ..apis.messages import add_message
+from ..builder import ReportBuilder
+from ..fields import Tokens, as_record
+from .run import SESSION, Run, Step
+
+
+class StepBuilder(ReportBuilder):
+    """Each prompt, response, result and compaction is a step, unless `begin_step` sets the steps."""
+
+    def __init__(self) -> None:
+        super().__init__(SESSION)
+        self._steps: list[Step] = []
+        self._own_steps = False
+        self._latest = self._response = Step()
+
+    def begin_step(self) -> None:
+        """All that follows belongs to one new step: a message list keeps its own numbering."""
+        self._own_steps = True
+        self._steps.append(Step())
+
+    def spent(self, tokens: Tokens | None) -> None:
+        self._response.tokens = tokens or self._response.tokens
+
+    def compacted(self) -> None:
+        # Hosts write both a boundary and a summary.
+        if ContextCompacted(SESSION) not in self._latest.reports[:1]:
+            super().compacted()
+
+    def finish(self) -> list[Step]:
+        self.infer_run_end()
+        return self._steps
+
+    def _respond(self) -> None:
+        super()._respond()
+        self._response = self._step(begins=True)
+
+    def _add(self, report: Report) -> None:
+        # The end of a response, a turn or a run belongs to the last step that the agent took.
+        if isinstance(report, StreamDelta | Prompt | ToolResult | ContextCompacted):
+            self._step(begins=not isinstance(report, StreamDelta))
+        self._latest.reports.append(report)
+
+    def _step(self, *, begins: bool) -> Step:
+        if begins and not self._own_steps:
+            self._steps.append(Step())
+        self._latest = self._steps[-1]
+        return self._latest
+
+
+def read_messages(messages: Iterable[object]) -> Run:
+    """Step n is message n."""
+    builder = StepBuilder()
+    unknown = 0
+    for message in messages:
+        builder.begin_step()
+        unknown += not add_message(builder, as_record(message))
+    left_out = {"messages of an unknown kind": unknown, "results of no known call": builder.unmatched_results}
+    notes = [f"{what} were left out: {number:,}" for what, number in left_out.items() if number]
+    return Run(builder.finish(), notes=notes)
+
+
+def steps_of(reports: Iterable[Params]) -> list[Step]:
+    """Each prompt, response and tool result is a step, as in the protocol. So is a run with none of them."""
+    steps: list[Step] = []
+    early: list[Params] = []
+    under_way: StreamDelta | None = None
+    run_over = True
+    for report in reports:
+        match report:
+            case StreamDelta():
+                begins = under_way is None or under_way.response != report.response
+                under_way = report
+            case StreamEnd():
+                begins, under_way = under_way is None, None
+            case Prompt() | ToolResult():
+                begins, under_way = True, None
+            case RunEnd():
+                begins, under_way = run_over, None
+            case _:
+                begins = False
+        run_over = isinstance(report, RunEnd) or (run_over and not begins)
+        if begins:
+            steps.append(Step([] if steps else early))
+        (steps[-1].reports if steps else early).append(report)
+    return steps
