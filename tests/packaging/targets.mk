@@ -1,4 +1,4 @@
 .PHONY: test-packaging
 
-test-packaging: $(READY)
+test-packaging: $(READY) host-pi
 	$(BIN)/pytest -q tests/packaging

@@ -9,20 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import LOOP, ROOT, message
+from tests.support import LOOP, message
 
 pytestmark = pytest.mark.timeout(600)
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True)
-    return {
-        "wheel": next(folder.glob("*.whl")),
-        "sdist": next(folder.glob("*.tar.gz")),
-        "git": f"git+{ROOT.as_uri()}",
-    }
 
 
 def test_the_wheel_is_typed_and_holds_only_the_product(built):

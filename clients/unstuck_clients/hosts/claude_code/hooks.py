@@ -3,7 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, text_of, tool_result
+from ...formats.content import digest_of, text_of
+from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, prompt, tool_result
 from ...routes.hook.state import REMEMBERED, HookState
 from ...routes.hook.step import HookAnswer, HookStep
 
@@ -64,7 +65,7 @@ def sample_run(args: Json, result: str) -> tuple[Json, Json]:
 
 def _opening(text: object) -> str:
     """The list of schedules cuts long prompts short."""
-    return digest(text_of(text)[:200])
+    return digest_of(text_of(text)[:200])
 
 
 def _prompt(event: Json, state: State) -> list[Message]:

@@ -1,6 +1,7 @@
 """Codex's hook events."""
 
-from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, tool_result
+from ...formats.content import digest_of
+from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, prompt, tool_result
 from ...routes.hook.state import HookState
 from ...routes.hook.step import HookAnswer, HookStep
 
@@ -22,7 +23,7 @@ def read(event: Json, state: State) -> HookStep | None:
             return HookStep(prompt(event.get("prompt")), subagent=subagent, reaches_model=True)
         case "PreToolUse":
             if event["tool_name"] == _PATCH:
-                state.last[subagent or ""] = digest(event.get("tool_input"))
+                state.last[subagent or ""] = digest_of(event.get("tool_input"))
             return HookStep(*_before_call(last), subagent=subagent, reaches_model=True)
         case "PostToolUse":
             state.last[subagent or ""] = True

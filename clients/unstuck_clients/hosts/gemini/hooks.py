@@ -1,15 +1,15 @@
 """Gemini CLI's hook events."""
 
-import re
 from collections.abc import Sequence
 
-from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, digest, prompt, text_of, tool_result
+from ...formats.content import digest_of, flatten, text_of
+from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, prompt, tool_result
 from ...routes.hook.state import HookState
 from ...routes.hook.step import HookAnswer, HookStep
+from .output import unwrapped
 
 _DELEGATE = "invoke_agent"
 _NO_ANSWER = "[no response text]"
-_WRAPPING = r"(?m)^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?"
 # Gemini's own guard warns the model when it asks for a sequence of up to 5 calls for the 5th time.
 _GUARD_WARNING = "System: Potential loop detected. Details: Repeated tool call"
 _GUARD_LAPS = _GUARD_LONGEST = 5
@@ -78,12 +78,11 @@ def _after_tool(event: Json, state: State) -> HookStep | None:
         return None
     subagent = None if finished else _subagent(state)
     if subagent is None:
-        state.calls = [*state.calls, [name, digest(args)]][-_GUARD_LAPS * _GUARD_LONGEST :]
+        state.calls = [*state.calls, [name, digest_of(args)]][-_GUARD_LAPS * _GUARD_LONGEST :]
         state.calls_since_correction += 1
     state.turn_open = True
-    attached: list[object] = []
-    text = re.sub(_WRAPPING, "", text_of(response.get("llmContent"), attached)).removeprefix("Output: ")
-    result = tool_result(name, args, text, bool(response.get("error")), *attached)
+    text, attached = flatten(response.get("llmContent"))
+    result = tool_result(name, args, unwrapped(text), bool(response.get("error")), attached)
     return HookStep(result, subagent=subagent, reaches_model=True, finished=finished)
 
 

@@ -6,14 +6,16 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from ... import hosts
+from ...formats.content import digest_of
 from ...launch import SUPERVISED
 from ...printable import printable
 from . import notices
 from .connection import Connection, Unresponsive
 from .reporter import StepReporter
-from .reports import Json, digest
+from .reports import Json
 from .runtime import Fault, enter_folder
 from .state import HookState, restored
 from .step import HookAnswer
@@ -48,7 +50,8 @@ def run_hook(host: str) -> int:
         print(output, file=sys.stderr)
         return 1
     if output:
-        _write(output)
+        with suppress(OSError):  # the host has stopped listening
+            os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
     return 0
 
 
@@ -97,17 +100,10 @@ def _is_news(session: str, message: str) -> bool:
     """For a fault that keeps us from the session's state, an empty file says that the person was told."""
     cache = os.environ.get("XDG_CACHE_HOME", "")
     folder = os.path.join(cache if os.path.isabs(cache) else os.path.expanduser("~/.cache"), "unstuck")
-    marker = os.path.join(folder, f"told-{digest([session, message, time.strftime('%F')])}")
+    marker = os.path.join(folder, f"told-{digest_of([session, message, time.strftime('%F')])}")
     try:
         os.makedirs(folder, exist_ok=True)
         open(marker, "x").close()
     except OSError:
         return not os.path.exists(marker)
     return True
-
-
-def _write(output: Json) -> None:
-    try:
-        os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
-    except OSError:  # the host has stopped listening
-        return

@@ -1,7 +1,6 @@
 """The protocol's reports, as plain JSON."""
 
-import json
-from zlib import crc32
+from ...formats.content import digest_of, flatten, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,32 +20,6 @@ def prompt(text: object, origin: str | None = None) -> Message:
 
 def tool_result(name: object, args: object, content: object, error: bool | None, *unseen: object) -> Message:
     """`unseen` is what else tells this result from another."""
-    attached = list(unseen)
-    report = {"name": str(name), "args": args, "result": text_of(content, attached), "error": error}
-    return "tool/result", report | {"digest": digest(attached) if attached else None}
-
-
-def digest(value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-    return f"{crc32(text.encode(errors='replace')):08x}"
-
-
-def text_of(content: object, attached: list[object] | None = None) -> str:
-    """What the model reads of a result: text, a list of parts, or a tool's own JSON."""
-    match content:
-        case None:
-            return ""
-        case str():
-            return content
-        case [{"type": str()} | {"text": str()} | {"inlineData": _}, *_]:
-            return "\n".join(text_of(part, attached) for part in content)
-        case {"text": str(text)} if set(content) <= {"text", "type", "cache_control"}:  # type: ignore[call-overload]
-            return text
-        case {"type": "image" | "input_image" | "document"} | {"inlineData": _}:
-            if attached is not None:
-                attached.append(content)
-            return "attachment"
-        case {"content": list(parts)}:
-            return text_of(parts, attached)
-        case _:
-            return json.dumps(content, ensure_ascii=False, indent=0)
+    text, attached = flatten(content)
+    digest = digest_of(attached, *unseen) if attached or any(unseen) else None
+    return "tool/result", {"name": str(name), "args": args, "result": text, "error": error, "digest": digest}

@@ -10,9 +10,9 @@ import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from .reports import digest
+from ...formats.content import digest_of
 
 _SUFFIX = ".notes"
 _KEPT_S = 7 * 24 * 3600
@@ -35,14 +35,14 @@ class HookState:
     events: Sequence[list[str]] = ()
 
     def is_first_time(self, text: str) -> bool:
-        if digest(text) in self.told:
+        if digest_of(text) in self.told:
             return False
-        self.told = [*self.told, digest(text)][-REMEMBERED:]
+        self.told = [*self.told, digest_of(text)][-REMEMBERED:]
         return True
 
     def is_second_copy(self, event: str) -> bool:
         """With the user's hooks and a project's both installed, each event comes once by each."""
-        me, key = digest(sys.orig_argv), digest(event)
+        me, key = digest_of(sys.orig_argv), digest_of(event)
         for entry in self.events:
             if entry[0] == key and me not in entry[1:]:
                 entry.append(me)
@@ -52,7 +52,7 @@ class HookState:
 
 
 def file_of(session: str) -> str:
-    return digest(session) + digest(session[::-1]) + _SUFFIX
+    return digest_of(session) + digest_of(session[::-1]) + _SUFFIX
 
 
 @contextmanager
@@ -74,8 +74,6 @@ def restored(session: str, state: HookState) -> Iterator[HookState]:
 
 def _remove_old_files() -> None:
     for entry in os.scandir():
-        try:
+        with suppress(FileNotFoundError):  # another hook was quicker
             if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < time.time() - _KEPT_S:
                 os.unlink(entry.name)
-        except FileNotFoundError:  # another hook was quicker
-            continue
