@@ -14,6 +14,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 schema: $(READY)
 	$(BIN)/python -m unstuck_protocol.schema > protocol/schema.json

@@ -5,30 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar, cast
 
-from unstuck_protocol import (
-    Action,
-    Capabilities,
-    Channel,
-    CheckpointRecord,
-    Classification,
-    ContextCompacted,
-    Detection,
-    Event,
-    Prompt,
-    Replied,
-    Report,
-    RunAction,
-    RunEnd,
-    SessionCommand,
-    SessionConfigure,
-    SessionControl,
-    Status,
-    StreamEnd,
-    ToolResult,
-    TurnEnd,
-)
-from unstuck_protocol.reports import Origin, ResponseId
-from unstuck_protocol.requests import ControlAction
+from unstuck_protocol import RunEnd, Status, StreamEnd, ToolResult, TurnEnd, requests
+from unstuck_protocol.events import Action, Detection, Event, Replied
+from unstuck_protocol.reports import Channel, ContextCompacted, Origin, Prompt, Report, ResponseId, RunAction
+from unstuck_protocol.requests import Capabilities, Classification, ControlAction
 
 from .faults import describe_fault
 from .session.door import Input, Timeout
@@ -127,22 +107,22 @@ class Guard:
 
     def control(self, action: ControlAction, source: str | None = None) -> list[Event]:
         """`on`, `off`, `pause`, `resume`, `reset` or `ignore-next-run`."""
-        return self._handle(SessionControl("", action, source))
+        return self._handle(requests.SessionControl("", action, source))
 
     def configure(self, **settings: Any) -> list[Event]:
         """Changes settings at once. None takes a change back."""
-        events = self._handle(SessionConfigure("", settings))
+        events = self._handle(requests.SessionConfigure("", settings))
         if settings.get("retry"):
             self._handle(Capabilities(retry=True))
         return events
 
     def command(self, line: str) -> tuple[str, list[Event]]:
         """Runs a `/unstuck ...` or `/loop ...` line. Returns a message for the person, and the events."""
-        *events, reply = self._handle(SessionCommand("", line))
+        *events, reply = self._handle(requests.SessionCommand("", line))
         return cast(Replied, reply).message, events
 
     def record_checkpoint(self, level: str, scope: str, state: str, next: str) -> list[Event]:
-        return self._handle(CheckpointRecord("", level, scope, state, next))
+        return self._handle(requests.CheckpointRecord("", level, scope, state, next))
 
     @property
     def deadline(self) -> float | None:

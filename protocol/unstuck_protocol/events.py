@@ -45,6 +45,10 @@ class BaseEvent(Struct, frozen=True, tag_field="type"):
     version: int
 
 
+# The fields of `BaseEvent`, with which every event opens.
+Stamp = tuple[str, int, int]
+
+
 class Detected(BaseEvent, frozen=True, tag="detected"):
     """A rule fired. `corrected` or `stopped` follows when the action is `correct` or `stop`."""
 

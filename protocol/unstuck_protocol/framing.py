@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Protocol
 
 from .envelope import LIMIT_EXCEEDED, PARSE_ERROR, RpcError
 
@@ -13,15 +12,6 @@ _LONGEST_LENGTH_LINE = 64
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n")
 
 Frames = Sequence[bytes | RpcError]
-
-
-class Framing(Protocol):
-    def feed(self, chunk: bytes) -> Frames: ...
-
-    def finish(self) -> Frames:
-        """The stream has ended."""
-
-    def wrap(self, body: bytes) -> bytes: ...
 
 
 def _too_large(limit: int) -> RpcError:
@@ -135,4 +125,5 @@ class Headers:
         return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
 
 
-FRAMINGS: dict[str, type[Lines] | type[Headers]] = {"lines": Lines, "headers": Headers}
+Framing = Lines | Headers
+FRAMINGS: dict[str, type[Framing]] = {"lines": Lines, "headers": Headers}

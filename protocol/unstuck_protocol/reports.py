@@ -96,6 +96,10 @@ class RunEnd(SessionParams):
     actions: list[RunAction] | None = None
     interrupted: bool | None = None
 
+    @property
+    def failed(self) -> bool:
+        return not self.interrupted and bool(self.error or (self.status or 0) >= 400)
+
 
 class SessionClose(SessionParams):
     """Forget the session."""

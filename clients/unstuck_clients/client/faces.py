@@ -9,17 +9,11 @@ import msgspec
 
 from unstuck import InvalidInput
 from unstuck.for_clients import check_settings
-from unstuck_protocol import (
-    PROTOCOL_VERSION,
-    Action,
-    Capabilities,
-    Event,
-    PolicyDecide,
-    Report,
-    RoundsCompare,
-)
+from unstuck_protocol import PolicyDecide, RoundsCompare
 from unstuck_protocol.envelope import INVALID_PARAMS, RpcReply
-from unstuck_protocol.requests import CompareAnswer, Initialize, PolicyAnswer, Request
+from unstuck_protocol.events import PROTOCOL_VERSION, Action, Event
+from unstuck_protocol.reports import Report
+from unstuck_protocol.requests import Capabilities, CompareAnswer, Initialize, PolicyAnswer, Request
 from unstuck_protocol.schema import RESULTS
 
 from ..launch import own_command

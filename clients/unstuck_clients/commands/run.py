@@ -83,7 +83,7 @@ def run(
     if sys.platform == "win32":
         raise click.UsageError("unstuck run needs Unix process groups; on Windows, use WSL")
     from ..routes.run.main import supervise
-    from ..routes.run.outlet import fill_standard_streams
+    from ..routes.run.output_queue import fill_standard_streams
     from ..routes.run.plan import Plan
 
     plan = Plan(

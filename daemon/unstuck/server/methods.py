@@ -4,6 +4,7 @@ import functools
 
 from unstuck_protocol import PROTOCOL_VERSION, Replied, Round, requests
 from unstuck_protocol.reports import SessionParams
+from unstuck_protocol.requests import SessionSummary
 
 from ..settings.values import check_settings, resolve_settings
 from ..unattended.retry import diagnose
@@ -18,9 +19,8 @@ def answer_request(hub: Hub, peer: Peer, params: requests.Request, now: float) -
         case requests.Initialize():
             peer.settings = check_settings(params.settings or {})
             peer.capabilities = params.capabilities or peer.capabilities
-            return requests.InitializeResult(
-                PROTOCOL_VERSION, _daemon_version(), list(table.default_config.warnings)
-            )
+            warnings = list(table.default_config.warnings)
+            return requests.InitializeResult(PROTOCOL_VERSION, _daemon_version(), warnings)
         case requests.Shutdown():
             hub.give_up_on(peer, now)
             return None
@@ -66,8 +66,6 @@ def _daemon_version() -> str:
     return version("unstuck")
 
 
-def _summary(entry: Entry, now: float) -> requests.SessionSummary:
+def _summary(entry: Entry, now: float) -> SessionSummary:
     it, idle_s = entry.session.status(), round(max(now - entry.active_at, 0.0), 1)
-    return requests.SessionSummary(
-        it.session, it.state, it.epoch, it.corrections, it.detection, entry.cwd, idle_s
-    )
+    return SessionSummary(it.session, it.state, it.epoch, it.corrections, it.detection, entry.cwd, idle_s)

@@ -7,20 +7,8 @@ from typing import Any, Literal, get_args
 import msgspec
 from msgspec import UNSET, Struct
 
-from unstuck_protocol import ControlAck, Event, Report, StreamDelta
-from unstuck_protocol.envelope import (
-    INTERNAL_ERROR,
-    INVALID_PARAMS,
-    METHOD_NOT_FOUND,
-    Invalid,
-    Message,
-    RpcCall,
-    RpcError,
-    RpcReply,
-    notification,
-    parse,
-    response,
-)
+from unstuck_protocol import ControlAck, Event, Report, StreamDelta, envelope
+from unstuck_protocol.envelope import Invalid, Message, RpcCall, RpcError, RpcReply, parse, response
 from unstuck_protocol.requests import EventsResult, Request, Shutdown
 
 from ..faults import describe_fault
@@ -111,7 +99,7 @@ class Router:
                     self.hub.report(peer, report, now, partial(_deliver, peer, call, send))
                 return
             if call.method not in _REQUESTS:
-                raise RpcError(METHOD_NOT_FOUND, f"Method not found: {call.method[:80]!a}")
+                raise RpcError(envelope.METHOD_NOT_FOUND, f"Method not found: {call.method[:80]!a}")
             params = _params(call, _REQUESTS[call.method])
             outcome = answer_request(self.hub, peer, params, now)
             self.shutting_down |= isinstance(params, Shutdown)
@@ -120,7 +108,7 @@ class Router:
         if call.id is not UNSET:
             send(response(call.id, outcome))
         elif isinstance(outcome, ControlAck):
-            peer.send(notification(ControlAck.method, outcome))
+            peer.send(envelope.notification(ControlAck.method, outcome))
         elif isinstance(outcome, RpcError):
             # JSON-RPC forbids an answer. The log leaves out the reason, which may quote the host's text.
             known = call.method in _REPORTS or call.method in _REQUESTS
@@ -132,9 +120,9 @@ class Router:
         if isinstance(fault, RpcError):
             return fault.with_traceback(None)
         if isinstance(fault, InvalidInput):
-            return RpcError(INVALID_PARAMS, str(fault))
+            return RpcError(envelope.INVALID_PARAMS, str(fault))
         self.hub.log("error", "internal fault", method=method, fault=describe_fault(fault))
-        return RpcError(INTERNAL_ERROR, f"Internal error: {describe_fault(fault)}")
+        return RpcError(envelope.INTERNAL_ERROR, f"Internal error: {describe_fault(fault)}")
 
 
 def _params(call: RpcCall, kind: Any) -> Any:
@@ -143,7 +131,7 @@ def _params(call: RpcCall, kind: Any) -> Any:
     except (msgspec.ValidationError, UnicodeError) as error:
         reason = str(error)
         shortened = reason if len(reason) <= 300 else f"{reason[:200]} ... {reason[-80:]}"
-        raise RpcError(INVALID_PARAMS, f"Invalid params: {shortened}") from None
+        raise RpcError(envelope.INVALID_PARAMS, f"Invalid params: {shortened}") from None
 
 
 def _deliver(peer: Peer, call: RpcCall, send: Send, events: list[Event]) -> None:

@@ -40,9 +40,9 @@ class Delivery:
         this_turn, self._this_turn = self._this_turn, False
         return this_turn or (self.unsent and not self._steers)
 
-    def continues_run(self, report: RunEnd, now: float, *, failed: bool) -> bool:
+    def continues_run(self, report: RunEnd, now: float) -> bool:
         """At the end of a run: is this only a break, after which the correction carries it on?"""
-        by_itself = not (report.interrupted or failed)
+        by_itself = not (report.interrupted or report.failed)
         ours = self._cut and (self.unsent or bool(report.interrupted))
         continues = ours or (self._steers and by_itself)
         self._cut = self._steers = self._this_turn = False

@@ -5,12 +5,11 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from unstuck_protocol import Capabilities, Detection, Settings
-from unstuck_protocol.events import RoundsCause
+from unstuck_protocol.events import RoundsCause, Stamp
 from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import CompareAnswer, PolicyAnswer, State
 
 from ..settings.values import Config
-from ..stamp import Stamp
 
 
 class Timeout(Enum):

@@ -2,27 +2,12 @@
 
 from collections.abc import Callable
 
-from unstuck_protocol import (
-    PROTOCOL_VERSION,
-    Action,
-    Capabilities,
-    Corrected,
-    Detected,
-    Detection,
-    Disabled,
-    Enabled,
-    Event,
-    PolicyDecide,
-    Prompt,
-    Reset,
-    Settings,
-    Stopped,
-    ToolResult,
-)
-from unstuck_protocol.requests import State
+from unstuck_protocol import Enabled, Event, Reset, Settings, Stopped
+from unstuck_protocol.events import PROTOCOL_VERSION, Action, Corrected, Detected, Detection, Disabled, Stamp
+from unstuck_protocol.reports import Prompt, ToolResult
+from unstuck_protocol.requests import Capabilities, PolicyDecide, State
 
 from ..refusal import InvalidInput
-from ..stamp import Stamp
 from .continuation import Continuations
 from .messages import OwnMessages, corrective_message
 from .policy import Overrides, Trigger, default_action, next_state
@@ -171,7 +156,7 @@ class LoopGuard:
         self._correction = Corrected(*self.stamp(), detection, message, streaming, response)
         return [detected, self._correction]
 
-    def take_back_correction(self, *, unreachable: bool) -> list[Event]:
+    def take_back_correction(self, unreachable: bool) -> list[Event]:
         lost, self._correction = self._correction, None
         if not unreachable:
             # Reports may have been lost with it, and what is left could read as a repeat.

@@ -16,36 +16,10 @@ from typing import Any, get_args
 
 from msgspec import structs
 
-from unstuck_protocol import (
-    Capabilities,
-    Checkpoint,
-    CheckpointRecord,
-    Classification,
-    ContextCompacted,
-    Corrected,
-    CorrectionLost,
-    Detection,
-    Event,
-    Prompt,
-    Reorient,
-    Replied,
-    Report,
-    Retry,
-    Round,
-    RoundsStart,
-    RoundsStop,
-    RunEnd,
-    SessionCommand,
-    SessionConfigure,
-    SessionControl,
-    Status,
-    Stopped,
-    StreamDelta,
-    StreamEnd,
-    ToolResult,
-    TurnEnd,
-)
-from unstuck_protocol.requests import CheckpointFields, CompareAnswer, ControlAction, PolicyAnswer, Question
+from unstuck_protocol import Classification, Status, Stopped, StreamEnd, ToolResult, TurnEnd, requests
+from unstuck_protocol.events import Checkpoint, Corrected, Detection, Event, Reorient, Replied, Retry, Round
+from unstuck_protocol.reports import ContextCompacted, CorrectionLost, Prompt, Report, RunEnd, StreamDelta
+from unstuck_protocol.requests import Capabilities, CompareAnswer, ControlAction, PolicyAnswer, Question
 
 from ..evidence.gist import Wording
 from ..refusal import InvalidInput
@@ -137,23 +111,23 @@ class Session:
 
     def _request(self, request: Input, now: float) -> list[Event]:
         match request:
-            case SessionConfigure():
+            case requests.SessionConfigure():
                 return self._configure(request.settings or {})
-            case SessionControl():
+            case requests.SessionControl():
                 return self._control(request.action, request.source)
-            case SessionCommand():
+            case requests.SessionCommand():
                 meant, reply = read_command(request.text)
                 events = self._request(meant, now)
                 return [*events, Replied(*self._guard.stamp(), reply(self.status(), events))]
-            case RoundsStart():
+            case requests.RoundsStart():
                 if self._guard.state == "stopped":
                     raise InvalidInput("the session is stopped: give a new instruction, or reset it, first")
                 self._rounds.start(request.text, request.pause_s or 0.0, now)
                 return self._tick(now)
-            case RoundsStop():
+            case requests.RoundsStop():
                 return self._rounds.stop("request", "Stopped on request.")
-            case CheckpointRecord():
-                fields = CheckpointFields(request.level, request.scope, request.state, request.next)
+            case requests.CheckpointRecord():
+                fields = requests.CheckpointFields(request.level, request.scope, request.state, request.next)
                 return [Checkpoint(*self._guard.stamp(), *structs.astuple(self._checkpoints.record(fields)))]
         return []
 
@@ -182,9 +156,7 @@ class Session:
             case CorrectionLost():
                 self._delivery.went_on()
                 self._run_counts = True
-                return self._follow_verdict(
-                    self._guard.take_back_correction(unreachable=bool(report.unreachable))
-                )
+                return self._follow_verdict(self._guard.take_back_correction(bool(report.unreachable)))
         return []
 
     def _tick(self, now: float) -> list[Event]:
@@ -306,8 +278,8 @@ class Session:
         if not self._running and self._ignore_next_run:
             self._run_counts = self._ignore_next_run = False
         counts, self._run_counts = self._run_counts, True
-        failure = self._failure(report, now)
-        continues = self._delivery.continues_run(report, now, failed=failure is not None)
+        failure = diagnose(report.error or "", report.status, self._settings, now) if report.failed else None
+        continues = self._delivery.continues_run(report, now)
         # The correction may have been reported before the end of the run that we cut.
         self._running = continues and self._running and not self._delivery.unsent
         if continues or self._guard.state == "stopped":
@@ -326,11 +298,6 @@ class Session:
         self._rounds.turn_is_over()
         counts = counts and not report.interrupted and not self.question
         return events + self._judge(watchers.end_run(report, counts=counts))
-
-    def _failure(self, report: RunEnd, now: float) -> Classification | None:
-        if report.interrupted or not (report.error or (report.status or 0) >= 400):
-            return None
-        return diagnose(report.error or "", report.status, self._settings, now)
 
     def _retry(self, failure: Classification | None, now: float) -> list[Event]:
         if failure and self._guard.host.retry and self._settings.retry:

@@ -5,7 +5,7 @@ import re
 from unstuck_protocol import Classification, ErrorClass, Settings
 
 from ..settings.patterns import matches
-from . import error_signs as signs
+from . import error_phrases as phrases
 from .error_waits import readable, reset_at, stated_wait
 
 __all__ = ["classify", "reset_at"]
@@ -50,59 +50,59 @@ def _built_in_class(message: str, status: int | None) -> ErrorClass:
     # A client announces its own retry whatever the error was, so only the provider's wait is evidence.
     wait = stated_wait(_OWN_RETRY.sub("", message))
     if status is None or status < 400:
-        stated = signs.STATUS.search(text)
+        stated = phrases.STATUS.search(text)
         status = int(stated[1]) if stated else None
     return _limit_class(message, text, wait) or _fault_class(text, status, wait)
 
 
 def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | None:
     """Which limit was hit: one that never reopens, one that reopens late, or one that reopens soon."""
-    if signs.NO_ALLOWANCE(text):
+    if phrases.NO_ALLOWANCE(text):
         return "billing"
-    if signs.OVERFLOW(text):
+    if phrases.OVERFLOW(text):
         return "overflow"
-    short_window = signs.SHORT_WINDOW(text)
-    if signs.BILLING(text) and not short_window and wait is None:
+    short_window = phrases.SHORT_WINDOW(text)
+    if phrases.BILLING(text) and not short_window and wait is None:
         return "billing"
     if wait is not None and wait >= _QUOTA_WAIT_S:
         return "quota"
-    plan_exceeded = signs.PLAN_EXCEEDED(text)
+    plan_exceeded = phrases.PLAN_EXCEEDED(text)
     reopens_soon = short_window or wait is not None
     # Google states a wait of seconds even when the day's quota is gone.
-    if signs.LONG_WINDOW(text) and (plan_exceeded or not reopens_soon):
+    if phrases.LONG_WINDOW(text) and (plan_exceeded or not reopens_soon):
         return "quota"
     if reopens_soon:
         return None
-    if signs.USAGE_WINDOW(text):
+    if phrases.USAGE_WINDOW(text):
         return "quota"
-    return "billing" if plan_exceeded and not signs.PLAN_MEANS_RATE(message.lower()) else None
+    return "billing" if plan_exceeded and not phrases.PLAN_MEANS_RATE(message.lower()) else None
 
 
 def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
-    if status in _UNAVAILABLE or signs.PASSING(text):
+    if status in _UNAVAILABLE or phrases.PASSING(text):
         return "transient"
-    if status != 401 and (signs.THROTTLED(text) or signs.SHORT_WINDOW(text)):
+    if status != 401 and (phrases.THROTTLED(text) or phrases.SHORT_WINDOW(text)):
         return "transient"
-    if signs.MODEL(text):
+    if phrases.MODEL(text):
         return "model"
-    if signs.AUTH(text):
+    if phrases.AUTH(text):
         return "auth"
-    if status in (429, 502) or wait is not None or signs.RETRYABLE(text):
+    if status in (429, 502) or wait is not None or phrases.RETRYABLE(text):
         return "transient"
     return _refusal_class(text, status)
 
 
 def _refusal_class(text: str, status: int | None) -> ErrorClass:
-    if signs.MODERATED(text):
+    if phrases.MODERATED(text):
         return "request"
-    relayed = status in (400, 403) and signs.NOT_THE_PROVIDER(text)
+    relayed = status in (400, 403) and phrases.NOT_THE_PROVIDER(text)
     status = None if relayed else status
     by_status = _BY_STATUS.get(status)
     # Some providers call every refusal an invalid request, so a telling status goes first.
     if by_status and by_status != "request":
         return by_status
-    if signs.NAMES_A_FIELD(text) and (by_status or status is None):
+    if phrases.NAMES_A_FIELD(text) and (by_status or status is None):
         return "request"
-    if signs.TOO_BIG(text) and (by_status or status is None):
+    if phrases.TOO_BIG(text) and (by_status or status is None):
         return "overflow"
-    return "request" if by_status or signs.REQUEST(text) else "transient"
+    return "request" if by_status or phrases.REQUEST(text) else "transient"

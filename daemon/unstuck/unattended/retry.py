@@ -1,11 +1,12 @@
 """Decides whether, and how soon, a failed request is made again."""
 
 import random
+from collections.abc import Callable
 
 from unstuck_protocol import Classification, GaveUp, Retry, Settings
+from unstuck_protocol.events import Stamp
 
 from ..durations import spoken
-from ..stamp import Stamper
 from .errors import classify, reset_at
 
 _PERMANENT = {
@@ -42,7 +43,7 @@ def explain(failure: Classification) -> str:
 
 
 class Retries:
-    def __init__(self, stamp: Stamper) -> None:
+    def __init__(self, stamp: Callable[[], Stamp]) -> None:
         self._stamp = stamp
         self._failures = 0
         self._failing_since = 0.0

@@ -1,15 +1,15 @@
 """A standing instruction, sent again each time its round ends."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from unstuck_protocol import Classification, Event, Notice, Round, RoundsCompare, RoundsStopped, Settings
-from unstuck_protocol.events import RoundsCause
+from unstuck_protocol.events import RoundsCause, Stamp
 from unstuck_protocol.requests import RoundsStatus
 
 from ..durations import spoken
 from ..evidence.gist import Wording, clearly_same
 from ..refusal import InvalidInput
-from ..stamp import Stamper
 from .retry import explain, passes
 
 MAX_TEXT_CHARS = 4000
@@ -31,7 +31,7 @@ class _Loop:
 
 
 class Rounds:
-    def __init__(self, stamp: Stamper) -> None:
+    def __init__(self, stamp: Callable[[], Stamp]) -> None:
         self._stamp = stamp
         self._loop: _Loop | None = None
         # A round that the host holds in its queue is out, but another turn may run before it.

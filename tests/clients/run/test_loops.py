@@ -1,9 +1,9 @@
 import pytest
 
-from tests.clients.run.fake_world import HANG, Run
+from tests.clients.run.fake_launcher import HANG, Run
 from tests.clients.streams.records import CONVERSATION, WRITERS, Claude, ClaudePartial, report
 from unstuck.session.session import Session
-from unstuck_clients.routes.run.world import Exited, Output
+from unstuck_clients.routes.run.launcher import Exited, Output
 
 RUMINATION = "I should check the cache once more before I go on with anything else. " * 200
 SCRIPT = ["./agent.sh"]
@@ -68,7 +68,7 @@ def test_what_is_said_on_stderr_is_not_the_models():
 def test_an_agent_that_finishes_by_itself_is_left_alone(argv):
     host = Claude()
     run = Run(argv, [*host.start(), *host.same_calls(calls_until_detected()), 0.2, *host.answer(), 60])
-    assert (run.status, run.world.signals, run.types) == (0, [], ["detected"])
+    assert (run.status, run.launcher.signals, run.types) == (0, [], ["detected"])
     assert run.events[0].action == "notify"
 
 
@@ -111,13 +111,13 @@ def test_weak_evidence_never_stops_what_cannot_be_resumed():
         for path in ("src", "lib", "docs", "test", "tools", "vendor")
     ]
     run = Run(SCRIPT, [*search, 60])
-    assert (run.status, run.world.signals) == (0, [])
+    assert (run.status, run.launcher.signals) == (0, [])
     assert {(event.detection.evidence, event.action) for event in run.events} == {("weak", "notify")}
 
 
 def test_watch_only_ends_nothing():
     run = Run(Claude.argv, looping(Claude()), settings={"watch_only": True})
-    assert (run.status, run.world.signals, set(run.types)) == (0, [], {"detected"})
+    assert (run.status, run.launcher.signals, set(run.types)) == (0, [], {"detected"})
 
 
 def test_subagents_that_make_the_same_call_do_not_add_up():
@@ -153,5 +153,5 @@ def test_checkpoint_questions_are_delivered_by_resuming_if_asked_for():
 def test_a_fault_of_ours_leaves_the_command_alone_and_is_told_once(monkeypatch):
     monkeypatch.setattr(Session, "handle", lambda *_: 1 / 0)
     run = Run(Claude.argv, [*looping(Claude()), Exited(7)])
-    assert (run.status, run.world.signals, run.types) == (7, [], ["notice"])
+    assert (run.status, run.launcher.signals, run.types) == (7, [], ["notice"])
     assert Run(Claude.argv, looping(Claude()), max_time_s=60).rule == "max_time"

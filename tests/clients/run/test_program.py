@@ -16,7 +16,8 @@ from unstuck_protocol import Detection, Onset, Stopped
 RUN = [sys.executable, "-m", "unstuck_clients", "run"]
 # For tests that sit out the time between the polite signal and the kill.
 _SHORT_GRACE = (
-    "import unstuck_clients.routes.run.machine as m, unstuck_clients.cli as c; m.GRACE_S = 0.3; c.cli()"
+    "import unstuck_clients.routes.run.process_launcher as m, unstuck_clients.cli as c;"
+    "m.GRACE_S = 0.3; c.cli()"
 )
 HASTY_RUN = [sys.executable, "-c", _SHORT_GRACE, "run"]
 LOOP = "while :; do printf 'I should check the cache once more before I go on. '; done"
@@ -95,7 +96,7 @@ def test_a_reason_stays_text_for_github(tmp_path):
     said, detection = [], Detection("rule", "<b>[x](y) 5%0A\n::warning::\x1b", Onset(0))
     github = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
     Announcer(said.append, None, github).tell(Stopped("main", 1, 1, detection, False))
-    assert said[0].endswith("::<b>[x](y) 5%250A ::warning:: ")
+    assert said[0].endswith(r"::<b>[x](y) 5%250A\n::warning::\x1b")
     assert r"\<b\>\[x\]\(y\)" in (tmp_path / "summary").read_text()
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.clients.run.fake_world import HANG, Run
+from tests.clients.run.fake_launcher import HANG, Run
 from tests.clients.streams.records import WRITERS, Claude, Gemini
+from unstuck_clients.routes.run.launcher import Exited, Output
 from unstuck_clients.routes.run.supervisor import RETRY_MESSAGE
-from unstuck_clients.routes.run.world import Exited, Output
 
 SCRIPT = ["./agent.sh"]
 OVERLOADED = "API Error: 529 Overloaded"
@@ -45,7 +45,7 @@ def test_a_prompt_that_got_no_answer_is_not_lost():
 def test_retries_end_after_two_hours_with_the_commands_status():
     run = Run(Claude.argv, failing(OVERLOADED))
     assert (run.status, run.types[-1]) == (1, "gave-up")
-    assert 7170 <= run.world.time <= 7200
+    assert 7170 <= run.launcher.time <= 7200
 
 
 def test_a_quota_is_waited_for():
@@ -144,12 +144,12 @@ def test_a_round_goes_on_after_its_retry_and_its_correction():
 
 def test_max_time_ends_a_busy_command():
     run = Run(SCRIPT, [1, b"."] * 100, max_time_s=30.5)
-    assert (run.status, run.rule, run.world.time) == (3, "max_time", 30.5)
+    assert (run.status, run.rule, run.launcher.time) == (3, "max_time", 30.5)
 
 
 def test_idle_timeout_counts_from_the_last_output_on_either_stream():
     run = Run(SCRIPT, [9, b"a", 9, Output(b"b", stderr=True), HANG], idle_timeout_s=10)
-    assert (run.status, run.rule, run.world.time) == (3, "idle_timeout", 28)
+    assert (run.status, run.rule, run.launcher.time) == (3, "idle_timeout", 28)
 
 
 @pytest.mark.parametrize(("limit", "status"), [(3, 0), (2, 3)])
@@ -171,12 +171,12 @@ def test_max_steps_holds_even_with_the_guard_off(limit, status):
 def test_backstops_bound_the_waits(command, options, rule):
     run = Run(Claude.argv, command, **options)
     assert (run.status, run.rule) == (3, rule)
-    assert run.world.time <= 900
+    assert run.launcher.time <= 900
 
 
 def test_a_signal_ends_a_wait():
     run = Run(Claude.argv, failing(QUOTA), signal_at=100)
-    assert (run.status, run.world.time, len(run.launches)) == (130, 100, 1)
+    assert (run.status, run.launcher.time, len(run.launches)) == (130, 100, 1)
 
 
 COMMANDS = [
@@ -192,7 +192,7 @@ COMMANDS = [
 @given(st.lists(st.sampled_from(COMMANDS), min_size=1, max_size=6), st.booleans(), st.integers(1, 600))
 def test_nothing_follows_a_stop_a_signal_or_the_time_limit(commands, rounds, signal_at):
     run = Run(Claude.argv, *commands, every_s=20 if rounds else None, max_time_s=300, signal_at=signal_at)
-    assert run.world.time <= min(300, signal_at)
+    assert run.launcher.time <= min(300, signal_at)
     assert "stopped" not in run.types[:-1]
     assert (run.status == 3) == (run.types[-1:] == ["stopped"])
     reasons = sum(kind in ("retry", "corrected", "round") for kind in run.types)

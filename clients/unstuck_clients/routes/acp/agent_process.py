@@ -2,14 +2,13 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Sequence
-from contextlib import suppress
-
-import psutil
 
 from ...hosts.command_line import supervised
+from ..process_tree import ProcessTree
 
 # Editors follow SIGTERM with SIGKILL after as little as two seconds.
 _TERM_GRACE_S = 1.0
@@ -27,35 +26,18 @@ class AgentProcess:
         )
         assert self._process.stdin and self._process.stdout
         self.stdin, self.stdout = self._process.stdin, self._process.stdout
-        self._family = {psutil.Process(self._process.pid)}
+        self.tree = ProcessTree()
+        self.tree.adopt(self._process.pid, leads_group=False)
 
     def wait(self) -> int:
         """The exit status, as a shell gives it."""
         status = self._process.wait()
         return status if status >= 0 else 128 - status
 
-    def note_descendants(self) -> None:
-        """They cannot be traced once their parent is gone."""
-        for member in self._alive():
-            with suppress(psutil.Error):
-                self._family.update(member.children(recursive=True))
-
     def end(self) -> None:
-        """Politely first."""
-        for send in (psutil.Process.terminate, psutil.Process.kill):
-            self.note_descendants()
-            for member in self._alive():
-                with suppress(psutil.Error):
-                    send(member)
-            # psutil's own wait would reap the agent, and take its exit status from us.
+        """Politely first. Windows has no SIGKILL, and needs none."""
+        for number in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
+            self.tree.send(number)
             until = time.monotonic() + _TERM_GRACE_S
-            while self._alive() and time.monotonic() < until:
+            while self.tree.gather() and time.monotonic() < until:
                 time.sleep(0.02)
-
-    def _alive(self) -> list[psutil.Process]:
-        alive = []
-        for member in self._family:
-            with suppress(psutil.Error):
-                if member.is_running() and member.status() != psutil.STATUS_ZOMBIE:
-                    alive.append(member)
-        return alive

@@ -15,20 +15,14 @@ from dataclasses import dataclass
 
 from unstuck import InvalidInput
 from unstuck.for_clients import MARKER, Config, Input, Session
-from unstuck_protocol import (
-    Corrected,
-    CorrectionLost,
-    Detected,
-    Notice,
-    Prompt,
-    Replied,
-    SessionCommand,
-    Stopped,
-)
 from unstuck_protocol.envelope import Id, RpcError, RpcReply
+from unstuck_protocol.events import Corrected, Detected, Notice, Replied, Stopped
+from unstuck_protocol.reports import CorrectionLost, Prompt
+from unstuck_protocol.requests import SessionCommand
 
 from ...formats.content import text_of
 from ...formats.fields import Record, as_record, as_records, as_text
+from ..event_text import describe_event
 from .outbox import Outbox
 from .updates import Updates
 
@@ -139,7 +133,7 @@ class Conversation:
         if isinstance(turn.verdict, Corrected):
             self._correct(turn.id, turn.verdict.message, now)
         elif turn.verdict:
-            self._fail(turn.id, _stop_reason(turn.verdict), _WAY_ON)
+            self._fail(turn.id, describe_event(turn.verdict), _WAY_ON)
         return turn.verdict is None
 
     def give_up(self, turn: Turn, now: float) -> None:
@@ -169,7 +163,7 @@ class Conversation:
         if isinstance(turn.verdict, Corrected):
             self._report([CorrectionLost(self._name)], now)
         elif turn.verdict and turn.cancelled_by_editor:
-            self.tell(f"{_stop_reason(turn.verdict)}\n{_WAY_ON}")
+            self.tell(f"{describe_event(turn.verdict)}\n{_WAY_ON}")
 
     def _end_cut_run(self, now: float, *, mark_calls_failed: bool) -> None:
         # An editor marks unfinished calls only after a cancel of its own.
@@ -183,10 +177,8 @@ class Conversation:
         for report in reports:
             for event in self._session.handle(report, now):
                 match event:
-                    case Detected(action="notify"):
-                        self.tell(f"Noticed ({event.detection.kind}): {event.detection.reason}")
-                    case Notice():
-                        self.tell(event.message)
+                    case Detected(action="notify") | Notice():
+                        self.tell(describe_event(event))
                     case Replied():
                         self._show(event.message)
                     case Corrected() | Stopped():
@@ -206,7 +198,3 @@ class Conversation:
             commands = [*self._agents_commands, _OUR_COMMAND]
             self._out.update(self._name, "available_commands_update", availableCommands=commands)
         self._out.show(self._name, text)
-
-
-def _stop_reason(stop: Stopped) -> str:
-    return f"Stopped ({stop.detection.kind}): {stop.detection.reason}"

@@ -17,9 +17,9 @@ from unstuck.for_clients import Config, describe_fault
 from unstuck_protocol.envelope import Id, Message, RpcCall, RpcReply, encode, parse
 
 from ...formats.fields import Record, as_record, as_text
+from ..recent import Recent
 from .conversation import Conversation
 from .outbox import Outbox
-from .recent import Recent
 from .tool_call import terminal_text
 
 MAX_SESSIONS = 1024

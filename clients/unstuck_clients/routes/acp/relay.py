@@ -16,7 +16,7 @@ from typing import Any
 from unstuck.for_clients import load_config
 
 from .agent_process import AgentProcess
-from .lane import Lane
+from .line_splitter import LineSplitter
 from .pipes import Reader, Writer
 from .proxy import Proxy
 
@@ -64,8 +64,9 @@ class _Relay:
             # A parent may hand down pipes that it made non-blocking.
             os.set_blocking(0, True)
             os.set_blocking(1, True)
-        self._inward = Lane(lambda line: proxy.from_editor(line, time.monotonic()), proxy.out.to_agent)
-        self._outward = Lane(lambda line: proxy.from_agent(line, time.monotonic()), proxy.out.to_editor)
+        now = time.monotonic
+        self._inward = LineSplitter(lambda line: proxy.from_editor(line, now()), proxy.out.to_agent)
+        self._outward = LineSplitter(lambda line: proxy.from_agent(line, now()), proxy.out.to_editor)
         self._to_agent = Writer(agent.stdin.fileno(), lambda: None)
         self._to_editor = Writer(1, lambda: jobs.put(self._part))
         self._from_editor = Reader(0, lambda chunk: jobs.put(partial(self._editor_wrote, chunk)))
@@ -146,7 +147,7 @@ class _Relay:
             return
         self._editor_left = True
         self._proxy.guarding = False
-        self._agent.note_descendants()
+        self._agent.tree.gather()
         self._send()
         self._to_agent.close(self._agent.stdin.close)
         self._end_agent_at = time.monotonic() + _EXIT_GRACE_S

@@ -6,7 +6,7 @@ from unstuck_protocol import Channel, Report, TurnEnd
 
 from ...formats.builder import ReportBuilder
 from ...formats.fields import Record, as_record, as_text
-from .recent import Recent
+from ..recent import Recent
 from .tool_call import ToolCall
 
 MAX_OPEN_CALLS = 64

@@ -1,1 +1,1 @@
-"""`unstuck run`. `supervisor` decides, with no I/O or clock of its own; `machine` does the plumbing."""
+"""`unstuck run`. `supervisor` decides, with no I/O or clock of its own; `process_launcher` acts."""

@@ -5,23 +5,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from unstuck.for_clients import spoken
-from unstuck_protocol import (
-    Corrected,
-    Detected,
-    Detection,
-    Event,
-    GaveUp,
-    Notice,
-    Reorient,
-    Retry,
-    Round,
-    RoundsStopped,
-    Stopped,
-)
+from unstuck_protocol import Stopped
 from unstuck_protocol.envelope import encode
+from unstuck_protocol.events import Detection, Event
 
 from ...printable import printable
+from ..event_text import describe_event
 
 _ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -41,7 +30,7 @@ class Announcer:
         self._record(event)
         if isinstance(event, Stopped) and self._environment.get("GITHUB_ACTIONS") == "true":
             self._tell_github(event.detection)
-        if text := _words(event):
+        if text := describe_event(event):
             self.say(text)
 
     def _record(self, event: Event) -> None:
@@ -64,26 +53,3 @@ class Announcer:
                     file.write(f"\n### unstuck stopped the agent\n\n`{detection.kind}`: {escaped}\n")
             except OSError as error:
                 self.say(f"The step summary was not written: {error.strerror}.")
-
-
-def _words(event: Event) -> str | None:
-    match event:
-        case Detected(action="notify"):
-            return f"Noticed ({event.detection.kind}): {event.detection.reason}"
-        case Corrected():
-            return f"Resuming with a correction ({event.detection.kind}): {event.detection.reason}"
-        case Stopped():
-            return f"Stopped ({event.detection.kind}): {event.detection.reason}"
-        case Retry():
-            return f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
-        case GaveUp():
-            return f"Gave up: {event.reason}"
-        case Round():
-            return f"Round {event.round}."
-        case RoundsStopped():
-            return f"No more rounds: {event.reason}"
-        case Reorient():
-            return "Resuming with the checkpoint questions."
-        case Notice():
-            return event.message
-    return None

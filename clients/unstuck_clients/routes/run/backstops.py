@@ -37,11 +37,9 @@ class Backstops:
         """A pause that the user asked for is not idleness."""
         plan, wait = self._plan, f"A wait of {spoken(until - now)} would pass the"
         if until >= self._time_is_up:
-            return Detection(
-                "max_time", f"{wait} limit of {spoken(plan.max_time_s)} for the whole run.", Onset(steps)
-            )
+            reason = f"{wait} limit of {spoken(plan.max_time_s)} for the whole run."
+            return Detection("max_time", reason, Onset(steps))
         if until - now > plan.idle_timeout_s and not asked_for:
-            return Detection(
-                "idle_timeout", f"{wait} idle limit of {spoken(plan.idle_timeout_s)}.", Onset(steps)
-            )
+            reason = f"{wait} idle limit of {spoken(plan.idle_timeout_s)}."
+            return Detection("idle_timeout", reason, Onset(steps))
         return None

@@ -24,39 +24,33 @@ from unstuck.for_clients import (
     passes,
     spoken,
 )
-from unstuck_protocol import (
-    Capabilities,
-    Corrected,
-    Event,
-    Notice,
-    Retry,
-    Round,
-    RoundsStart,
-    RunEnd,
-    Stopped,
-)
+from unstuck_protocol.events import Corrected, Event, Notice, Retry, Round, Stopped
+from unstuck_protocol.reports import RunEnd
+from unstuck_protocol.requests import Capabilities, RoundsStart
 
 from ...formats.streams.translator import MAIN
 from .backstops import Backstops
 from .last_words import LastWords
-from .moves import STOPPED, Launch, Outcome, interrupted_by, stopped_by
+from .launcher import Exited, Interrupted, Launcher, Output
+from .outcome import STOPPED, Launch, Outcome, interrupted_by, stopped_by
+from .pending_cut import PendingCut
 from .plan import Plan
-from .verdict import Verdict
-from .watch import Watch, has_failed
-from .world import Exited, Interrupted, Output, World
+from .watch import Watch
 
 RETRY_MESSAGE = f"{MARKER} The last request failed with a passing error. Carry on from where you were."
+_CANNOT_RETRY = "The error may pass, but the command cannot be resumed: see --resume-with and --restart."
 _ROUND_TEXT = "Do the task that I gave you once more, and say how things stand."
 
 
 class Supervisor:
-    def __init__(self, plan: Plan, config: Config, world: World, tell: Callable[[Event], None]) -> None:
+    def __init__(self, plan: Plan, config: Config, launcher: Launcher, tell: Callable[[Event], None]) -> None:
         self._plan = plan
-        self._world = world
+        self._launcher = launcher
+        self._now = launcher.now
         self._tell = tell
         self._watch = Watch(plan, config, tell)
         self._session = self._watch.session
-        self._backstops = Backstops(plan, world.now())
+        self._backstops = Backstops(plan, self._now())
         self._last_words = LastWords()
         self._noticed: set[str] = set()
         self._blind = False
@@ -67,21 +61,21 @@ class Supervisor:
         if self._plan.every_s:
             prompt = (self._plan.prompt or "").strip()
             text = prompt if 0 < len(prompt) <= MAX_TEXT_CHARS else _ROUND_TEXT
-            events = self._watch.handle(RoundsStart(MAIN, text, self._plan.every_s), self._world.now())
+            events = self._watch.handle(RoundsStart(MAIN, text, self._plan.every_s), self._now())
             step = Launch(self._plan.argv, _round_message(events))
         while isinstance(step, Launch):
             step = self._attempt(step)
         if step.stop:
             with self._failing_open():
-                self._watch.handle(EndRounds("stopped", "The run was stopped."), self._world.now())
+                self._watch.handle(EndRounds("stopped", "The run was stopped."), self._now())
             self._tell(Stopped(*self._session.view.stamp, step.stop, step.stop.in_response))
         return step
 
     def _attempt(self, launch: Launch) -> Launch | Outcome:
-        if isinstance(news := self._world.wait(self._world.now()), Interrupted):
+        if isinstance(news := self._launcher.wait(self._now()), Interrupted):
             return interrupted_by(news.signal)
         try:
-            self._world.start(launch.argv, resumed=launch.resumed)
+            self._launcher.start(launch.argv, resumed=launch.resumed)
         except OSError as error:
             self._notice(f"Cannot start {launch.argv[0]}: {error.strerror}.")
             status = 127 if isinstance(error, FileNotFoundError) else 126
@@ -98,32 +92,33 @@ class Supervisor:
 
     def _follow(self) -> tuple[int, Outcome | None]:
         """The command's status, and the outcome if a signal or a backstop ended it."""
-        world, backstops = self._world, self._backstops
+        launcher, backstops = self._launcher, self._backstops
         halt: Outcome | None = None
         self._ended_by_us = False
-        backstops.heard(world.now())
+        backstops.heard(self._now())
         while True:
-            news = world.wait(math.inf if self._ended_by_us else min(backstops.deadline, self._watch.cut_at))
+            deadline = min(backstops.deadline, self._watch.cut_at)
+            news = launcher.wait(math.inf if self._ended_by_us else deadline)
             if isinstance(news, Exited):
                 return news.status, halt
             if isinstance(news, Interrupted):
                 halt, self._ended_by_us = halt or interrupted_by(news.signal), True
-                world.end(signal.SIGTERM if news.signal == signal.SIGPIPE else news.signal)
+                launcher.end(signal.SIGTERM if news.signal == signal.SIGPIPE else news.signal)
             elif news:
                 self._read(news)
             if not self._ended_by_us:
-                halt = stopped_by(backstops.passed(world.now(), self._watch.steps))
-                if halt or world.now() >= self._watch.cut_at:
+                halt = stopped_by(backstops.passed(self._now(), self._watch.steps))
+                if halt or self._now() >= self._watch.cut_at:
                     self._ended_by_us = True
-                    world.end(signal.SIGTERM)
+                    launcher.end(signal.SIGTERM)
 
     def _read(self, output: Output) -> None:
-        self._backstops.heard(self._world.now())
+        self._backstops.heard(self._now())
         self._last_words.add(output.data, stderr=output.stderr)
         if output.stderr or self._blind:
             return
         with self._failing_open():
-            self._watch.read(output.data, self._world.now())
+            self._watch.read(output.data, self._now())
         reader = self._watch.reader
         if reader.unknown_records >= 10 and not reader.translator:
             self._notice_once("The command prints JSON lines in an unknown format; they are not checked.")
@@ -132,47 +127,39 @@ class Supervisor:
 
     def _after_exit(self, launch: Launch, status: int) -> Launch | Outcome:
         watch = self._watch
-        watch.exited(self._world.now())
-        if watch.verdict:
-            return self._carry_out(watch.verdict, status)
+        watch.exited(self._now())
+        if watch.cut:
+            return self._carry_out(watch.cut, status)
         if halt := stopped_by(self._backstops.too_many(watch.steps)):
             return halt
         end = watch.last_end or self._unreported_end(status)
-        if not has_failed(end) and (status or end.interrupted):
+        if not end.failed and (status or end.interrupted):
             if launch.corrects and not (watch.last_end or watch.heard_model):
                 self._notice(f"The agent could not be resumed: the command exited with {status}.")
                 return Outcome(STOPPED, launch.corrects)
             reason = f"The command exited with {status}." if status else "The round was interrupted."
-            watch.handle(EndRounds("error" if status else "interrupted", reason), self._world.now())
+            watch.handle(EndRounds("error" if status else "interrupted", reason), self._now())
             return Outcome(status)
         return self._end_run(launch, end, status)
 
     def _unreported_end(self, status: int) -> RunEnd:
-        structured = self._watch.reader.translator is not None
-        if not status:
-            return RunEnd(MAIN)
-        return RunEnd(
-            MAIN, error=self._last_words.provider_error(self._session.view.settings, stderr_only=structured)
-        )
+        settings, structured = self._session.view.settings, self._watch.reader.translator is not None
+        error = self._last_words.provider_error(settings, stderr_only=structured) if status else None
+        return RunEnd(MAIN, error=error)
 
     def _end_run(self, launch: Launch, end: RunEnd, status: int) -> Launch | Outcome:
-        watch, session, now = self._watch, self._session, self._world.now()
+        watch, session, now = self._watch, self._session, self._now()
         can_retry = watch.can_resume or self._plan.restart
-        if has_failed(end) and not can_retry and not session.view.in_rounds:
-            if passes(
-                diagnose(end.error or "", end.status, session.view.settings, now), session.view.settings
-            ):
-                self._notice(
-                    "The error may pass, but the command cannot be resumed: see --resume-with and --restart."
-                )
-            return Outcome(status)
-        if not (has_failed(end) or session.view.in_rounds):
+        settings = session.view.settings
+        if not (session.view.in_rounds or (end.failed and can_retry)):
+            if end.failed and passes(diagnose(end.error or "", end.status, settings, now), settings):
+                self._notice(_CANNOT_RETRY)
             return Outcome(status)
         session.handle(Capabilities(retry=can_retry), now)
         events = watch.handle(end, now)
         session.handle(Capabilities(), now)
-        if watch.verdict:
-            return self._carry_out(watch.verdict, status)
+        if watch.cut:
+            return self._carry_out(watch.cut, status)
         for event in events:
             if isinstance(event, Retry):
                 return self._sleep(now + event.delay_s, asked_for=False) or self._retry(launch)
@@ -182,15 +169,15 @@ class Supervisor:
         due = self._session.deadline
         if due is None:
             return Outcome(status)
-        self._notice(f"Waiting {spoken(due - self._world.now())} for the next round.")
+        self._notice(f"Waiting {spoken(due - self._now())} for the next round.")
         if halt := self._sleep(due, asked_for=True):
             return halt
-        message = _round_message(self._watch.handle(Timeout.DEADLINE, max(due, self._world.now())))
+        message = _round_message(self._watch.handle(Timeout.DEADLINE, max(due, self._now())))
         return self._again(message) if message else Outcome(status)
 
-    def _carry_out(self, verdict: Verdict, status: int) -> Launch | Outcome:
-        detected, event = verdict.detected, verdict.event
-        if verdict.finished and not (status and self._ended_by_us) and not self._plan.every_s:
+    def _carry_out(self, cut: PendingCut, status: int) -> Launch | Outcome:
+        detected, event = cut.detected, cut.event
+        if cut.finished and not (status and self._ended_by_us) and not self._plan.every_s:
             if detected:
                 self._tell(replace(detected, action="notify"))
             return Outcome(status)
@@ -198,11 +185,11 @@ class Supervisor:
             self._tell(detected)
         if isinstance(event, Stopped):
             return Outcome(STOPPED, event.detection)
-        self._backstops.heard(self._world.now())
-        if halt := stopped_by(self._backstops.passed(self._world.now(), self._watch.steps)):
+        self._backstops.heard(self._now())
+        if halt := stopped_by(self._backstops.passed(self._now(), self._watch.steps)):
             return halt
         message = event.message
-        if verdict.session != self._watch.reader.main:
+        if cut.session != self._watch.reader.main:
             message += " The repeating was a subagent's, which has been ended."
         argv = self._plan.resume(self._watch.reader.translator, message)
         corrects = event.detection if isinstance(event, Corrected) else None
@@ -225,13 +212,10 @@ class Supervisor:
 
     def _sleep(self, until: float, *, asked_for: bool) -> Outcome | None:
         """A wait that a backstop would cut short is not begun."""
-        now = self._world.now()
-        if halt := stopped_by(
-            self._backstops.forbids_wait(now, until, self._watch.steps, asked_for=asked_for)
-        ):
-            return halt
-        while self._world.now() < until:
-            if isinstance(news := self._world.wait(until), Interrupted):
+        if limit := self._backstops.forbids_wait(self._now(), until, self._watch.steps, asked_for=asked_for):
+            return stopped_by(limit)
+        while self._now() < until:
+            if isinstance(news := self._launcher.wait(until), Interrupted):
                 return interrupted_by(news.signal)
         return None
 
@@ -240,7 +224,7 @@ class Supervisor:
         try:
             yield
         except Exception as fault:
-            self._blind, self._watch.verdict = True, None
+            self._blind, self._watch.cut = True, None
             self._notice(f"A fault in unstuck ({describe_fault(fault)}); the command goes on unguarded.")
 
     def _notice(self, message: str) -> None:

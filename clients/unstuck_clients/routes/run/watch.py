@@ -4,25 +4,15 @@ import math
 from collections.abc import Callable
 
 from unstuck.for_clients import Config, Input, Session, SubagentLooped
-from unstuck_protocol import (
-    Corrected,
-    CorrectionLost,
-    Detected,
-    Event,
-    Prompt,
-    Reorient,
-    Report,
-    RunEnd,
-    SessionClose,
-    Stopped,
-    StreamDelta,
-    ToolResult,
-)
+from unstuck_protocol import ToolResult
+from unstuck_protocol.events import Corrected, Detected, Event, Reorient, Stopped
+from unstuck_protocol.reports import CorrectionLost, Prompt, Report, RunEnd, SessionClose, StreamDelta
 
 from ...formats.streams.output import OutputReader
 from ...formats.streams.translator import MAIN
+from ..recent import Recent
+from .pending_cut import PendingCut
 from .plan import Plan
-from .verdict import Verdict
 
 MAX_SUBAGENTS = 64
 
@@ -33,7 +23,7 @@ class Watch:
         self._tell = tell
         # A subagent cannot be spoken to, so the main agent answers for its loops.
         self._subagent_config = config.under(Config({"watch_only": True, "checkpoints": False}))
-        self._subagents: dict[str, Session] = {}
+        self._subagents: Recent[str, Session] = Recent(MAX_SUBAGENTS)
         self._responding: set[str] = set()
         # For streams that do not show it. The rules allow the repeating that it asks for.
         self._typed_prompt = Prompt(MAIN, plan.prompt or " ".join(plan.argv[1:]), continuation=False)
@@ -41,7 +31,7 @@ class Watch:
         self.session = Session(MAIN, config)
         self.reader = OutputReader()
         self.steps = 0
-        self.verdict: Verdict | None = None
+        self.cut: PendingCut | None = None
         # The end of a run that was not yet told to the session, since only the last may be retried.
         self._held_end: RunEnd | None = None
         self.last_end: RunEnd | None = None
@@ -55,14 +45,14 @@ class Watch:
 
     @property
     def cut_at(self) -> float:
-        if self.verdict is None:
+        if self.cut is None:
             return math.inf
-        return self.verdict.cut_at(call_under_way=self._in_turn(self.verdict.session))
+        return self.cut.cut_at(call_under_way=self._in_turn(self.cut.session))
 
     def launched(self, message: str | None) -> None:
         """`message` is what this launch says to the model in unstuck's name."""
         self._message = message
-        self.verdict = self._held_end = self.last_end = None
+        self.cut = self._held_end = self.last_end = None
         self._opened = self._answered = self.heard_model = False
         self._subagents.clear()
         self._responding.clear()
@@ -84,8 +74,8 @@ class Watch:
         self._count(report)
         if is_main and self._open(report, now):
             return
-        if self.verdict:
-            self.verdict.follow(report)
+        if self.cut:
+            self.cut.follow(report)
         elif not is_main:
             self._take_from_subagent(report, now)
         elif not isinstance(report, SessionClose):
@@ -117,8 +107,8 @@ class Watch:
     def _follow_run(self, report: Report) -> None:
         if isinstance(report, RunEnd):
             self.last_end = report
-            if self.verdict:
-                self.verdict.run_ended(report, answered=self._answered)
+            if self.cut:
+                self.cut.run_ended(report, answered=self._answered)
         elif isinstance(report, Prompt | StreamDelta | ToolResult):
             self.last_end = None
             self.heard_model |= not isinstance(report, Prompt)
@@ -130,28 +120,26 @@ class Watch:
         # A round lasts until the command exits, however many runs it holds.
         if earlier and not in_rounds:
             self.handle(earlier, now)
-        if self.verdict:
-            self.verdict.follow(report)
+        if self.cut:
+            self.cut.follow(report)
         elif isinstance(report, Prompt) and not report.text and report.continuation is False:
             self.handle(self._typed_prompt, now)
         elif not isinstance(report, RunEnd):
             self.handle(report, now)
-        elif in_rounds or (has_failed(report) and (self.can_resume or self._plan.restart)):
+        elif in_rounds or (report.failed and (self.can_resume or self._plan.restart)):
             self._held_end = report
         else:
             self.handle(report, now)
-            self._answered |= self.verdict is not None
+            self._answered |= self.cut is not None
 
     def _take_from_subagent(self, report: Report, now: float) -> None:
         name = report.session
         session = self._subagents.pop(name, None)
         if isinstance(report, SessionClose):
             return
-        if len(self._subagents) >= MAX_SUBAGENTS:
-            del self._subagents[next(iter(self._subagents))]
         session = self._subagents[name] = session or Session(name, self._subagent_config)
         for event in session.handle(report, now):
-            if not isinstance(event, Detected) or self.verdict:
+            if not isinstance(event, Detected) or self.cut:
                 continue
             if event.detection.evidence == "strong":
                 self._hear(self.session.handle(SubagentLooped(event.detection), now), name, now)
@@ -170,10 +158,10 @@ class Watch:
             if isinstance(event, Detected) and event.action in ("correct", "stop"):
                 detected = event
             elif isinstance(event, Corrected | Stopped | Reorient):
-                if not self.verdict and (detected or self.can_resume):
+                if not self.cut and (detected or self.can_resume):
                     final = isinstance(event, Stopped) and (not lost or bool(self._plan.every_s))
                     lenient = not (final or (detected and detected.detection.in_response))
-                    self.verdict = Verdict(detected, event, session, now, lenient, self._in_turn(session))
+                    self.cut = PendingCut(detected, event, session, now, lenient, self._in_turn(session))
             else:
                 told.append(event)
                 self._tell(event)
@@ -182,7 +170,3 @@ class Watch:
     def _in_turn(self, session: str) -> bool:
         stream = self.reader.translator
         return bool(stream and stream.awaits_results(session))
-
-
-def has_failed(end: RunEnd) -> bool:
-    return not end.interrupted and bool(end.error or (end.status or 0) >= 400)

@@ -4,18 +4,9 @@ from dataclasses import dataclass, field
 
 from unstuck import InvalidInput
 from unstuck.for_clients import Config, Session, Timeout
-from unstuck_protocol import (
-    Action,
-    Capabilities,
-    Detected,
-    Detection,
-    Event,
-    Prompt,
-    SessionConfigure,
-    ToolResult,
-)
-from unstuck_protocol.reports import Params
-from unstuck_protocol.requests import Initialize
+from unstuck_protocol.events import Action, Detected, Detection, Event
+from unstuck_protocol.reports import Params, Prompt, ToolResult
+from unstuck_protocol.requests import Capabilities, Initialize, SessionConfigure
 
 from ...formats.transcripts.run import SESSION, Run
 

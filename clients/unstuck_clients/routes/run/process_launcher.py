@@ -1,4 +1,4 @@
-"""The real world of the supervisor: one process at a time, its pipes, our signals and the clock."""
+"""The real launcher: one process at a time, its pipes, our signals and the clock."""
 
 import math
 import os
@@ -10,11 +10,11 @@ from collections import deque
 from collections.abc import Sequence
 
 from ...hosts.command_line import prints_host_stream, supervised
-from .family import Family
-from .outlet import STDERR, STDOUT, Outlet
+from ..process_tree import ProcessTree
+from .launcher import Exited, Interrupted, News, Output
+from .output_queue import STDERR, STDOUT, OutputQueue
 from .replayed_input import ReplayedInput
 from .terminal import Terminal
-from .world import Exited, Interrupted, News, Output
 
 GRACE_S = 5.0
 # How long a process that the command left behind may keep its pipes open, or a killed one take to go.
@@ -24,10 +24,10 @@ _CHUNK = 1024 * 1024
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
-class Machine:
-    def __init__(self, outlet: Outlet, *, replays_input: bool) -> None:
-        self._outlet = outlet
-        self._family = Family()
+class ProcessLauncher:
+    def __init__(self, output: OutputQueue, *, replays_input: bool) -> None:
+        self._output = output
+        self._tree = ProcessTree()
         self._terminal = Terminal()
         self._input = ReplayedInput() if replays_input and not os.isatty(0) else None
         self._clock_offset = time.time() - time.monotonic()
@@ -71,25 +71,26 @@ class Machine:
         finally:
             for fd in filter(None, (stdin, their_out, their_err)):
                 os.close(fd)
+        self._tree.adopt(self._process.pid, leads_group=True)
 
     def wait(self, deadline: float) -> News:
         while not self._news:
             self._poll(deadline)
             if not self._news and self.now() >= deadline:
-                return Output(b"") if self._process and self._outlet.waiting_for else None
+                return Output(b"") if self._process and self._output.waiting_for else None
         return self._news.popleft()
 
     def end(self, signal: int) -> None:
         """Asked again, it kills at once."""
         if self._kill_at == math.inf:
             self._kill_at = self.now() + GRACE_S
-            self._family.send(signal, self._group)
+            self._tree.send(signal)
         else:
             self._kill_at = min(self._kill_at, self.now())
 
     def close(self, *, halted: bool) -> None:
         """Writes out the rest. A halt also ends what earlier launches left, and waits little for a reader."""
-        if halted and self._family.is_alive(self._group):
+        if halted and self._tree.gather():
             self.end(signal.SIGTERM)
             while self._is_dying():
                 time.sleep(_POLL_S)
@@ -97,30 +98,26 @@ class Machine:
         self._process, self._pipes = None, {}
         deadline = self.now() + GRACE_S if halted else math.inf
         self._news.clear()
-        while self._outlet.waiting_for and not self._news and self.now() < deadline:
+        while self._output.waiting_for and not self._news and self.now() < deadline:
             self._poll(deadline)
         # If stdout is what stalls, our last line can still get out.
-        self._outlet.drop(STDOUT)
-
-    @property
-    def _group(self) -> int | None:
-        return self._process.pid if self._process else None
+        self._output.drop(STDOUT)
 
     def _poll(self, deadline: float) -> None:
-        outlet, process = self._outlet, self._process
+        output, process = self._output, self._process
         ending = process and (self._kill_at < math.inf or process.returncode is not None)
         timeout = max(0.0, min(deadline - self.now(), _POLL_S if ending else 3600.0))
         # While our reader lags, so does the command. One that is being ended must be free to say its last.
-        held_up = outlet.waiting_for and not (self._kill_at < math.inf and outlet.queued < 16 * _CHUNK)
+        held_up = output.waiting_for and not (self._kill_at < math.inf and output.queued < 16 * _CHUNK)
         sources = [] if held_up else list(self._pipes)
-        ready = select.select([self._signals, *sources], outlet.waiting_for, [], timeout)[0]
-        outlet.flush()
+        ready = select.select([self._signals, *sources], output.waiting_for, [], timeout)[0]
+        output.flush()
         for fd in ready:
             if fd == self._signals:
                 self._news += [Interrupted(each) for each in os.read(fd, 256) if each in _ENDING_SIGNALS]
             else:
                 self._pass_on(fd)
-        if self._stdout_was_open and STDOUT in outlet.closed:
+        if self._stdout_was_open and STDOUT in output.closed:
             self._stdout_was_open = False
             self._news.append(Interrupted(signal.SIGPIPE))
         if process:
@@ -129,7 +126,7 @@ class Machine:
 
     def _pass_on(self, fd: int) -> None:
         if data := os.read(fd, _CHUNK):
-            self._outlet.write(self._pipes[fd], data)
+            self._output.write(self._pipes[fd], data)
             self._news.append(Output(data, stderr=self._pipes[fd] == STDERR))
         else:
             os.close(fd)
@@ -152,7 +149,7 @@ class Machine:
         # The supervisor hears all other news first, since it may want the rest of the group ended.
         if self._is_dying() or process.returncode is None or self._news:
             return
-        if self._outlet.waiting_for and self._kill_at == math.inf:
+        if self._output.waiting_for and self._kill_at == math.inf:
             return
         if self._pipes and self.now() < self._abandon_pipes_at:
             return
@@ -160,7 +157,7 @@ class Machine:
             self._pass_on(fd)
         while self._pipes:
             os.close(self._pipes.popitem()[0])
-        self._family.gather(process.pid)
+        self._tree.release_group()
         self._process, self._kill_at = None, math.inf
         self._news.append(Exited(_status(process)))
 
@@ -168,8 +165,8 @@ class Machine:
         if self._kill_at == math.inf:
             return False
         if self.now() >= self._kill_at:
-            self._family.send(signal.SIGKILL, self._group)
-        return self.now() < self._kill_at + _LINGER_S and self._family.is_alive(self._group)
+            self._tree.send(signal.SIGKILL)
+        return self.now() < self._kill_at + _LINGER_S and bool(self._tree.gather())
 
 
 def _status(process: subprocess.Popen[bytes]) -> int:

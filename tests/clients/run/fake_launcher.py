@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from tests.clients.streams.records import lines
 from unstuck.for_clients import Config
+from unstuck_clients.routes.run.launcher import Exited, Interrupted, Output
 from unstuck_clients.routes.run.plan import Plan
 from unstuck_clients.routes.run.supervisor import Supervisor
-from unstuck_clients.routes.run.world import Exited, Interrupted, Output
 
 HANG = 1e6
 
@@ -20,7 +20,7 @@ class Launch:
     ended_at: float | None = None
 
 
-class FakeWorld:
+class FakeLauncher:
     """A command's steps are seconds to wait, records or bytes to print, and news; it then exits with 0.
 
     Once told to end, it takes the steps in `last_steps` instead. The last command is repeated as needed.
@@ -72,11 +72,11 @@ class FakeWorld:
 
 class Run:
     def __init__(self, argv, *commands, settings=None, signal_at=math.inf, last_steps=(), **options):
-        self.world = FakeWorld(commands, signal_at, last_steps)
+        self.launcher = FakeLauncher(commands, signal_at, last_steps)
         self.events = []
         config = Config({"unattended": True, "retry_jitter": 0.0, **(settings or {})})
-        outcome = Supervisor(Plan(argv, **options), config, self.world, self.events.append).run()
-        self.status, self.launches = outcome.status, self.world.launches
+        outcome = Supervisor(Plan(argv, **options), config, self.launcher, self.events.append).run()
+        self.status, self.launches = outcome.status, self.launcher.launches
         self.rule = outcome.stop and outcome.stop.kind
         self.types = [event.__struct_config__.tag for event in self.events]
         self.starts = [launch.at for launch in self.launches]

@@ -3,18 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from unstuck_protocol import (
-    Corrected,
-    Detected,
-    Prompt,
-    Reorient,
-    Report,
-    RunEnd,
-    Stopped,
-    StreamDelta,
-    ToolResult,
-    TurnEnd,
-)
+from unstuck_protocol.events import Corrected, Detected, Reorient, Stopped
+from unstuck_protocol.reports import Prompt, Report, RunEnd, StreamDelta, ToolResult, TurnEnd
 
 # Time for the host to save the last result, or to finish by itself.
 SETTLE_S = 0.5
@@ -23,7 +13,7 @@ CALL_S = 10.0
 
 
 @dataclass
-class Verdict:
+class PendingCut:
     detected: Detected | None
     event: Corrected | Stopped | Reorient
     session: str

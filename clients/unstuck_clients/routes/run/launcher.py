@@ -1,27 +1,25 @@
-"""All that the supervisor may ask of the world outside, and all that it hears from it."""
+"""What the supervisor may do to the command, and all that it hears of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Output:
+
+class Output(Struct, frozen=True):
     """Already passed on. Empty while the command is held up by whoever reads our output."""
 
     data: bytes
     stderr: bool = False
 
 
-@dataclass(frozen=True)
-class Exited:
+class Exited(Struct, frozen=True):
     """The command's status as a shell gives it. None of its output follows."""
 
     status: int
 
 
-@dataclass(frozen=True)
-class Interrupted:
+class Interrupted(Struct, frozen=True):
     """We got this signal. SIGPIPE stands for a closed stdout."""
 
     signal: int
@@ -30,7 +28,7 @@ class Interrupted:
 News = Output | Exited | Interrupted | None
 
 
-class World(Protocol):
+class Launcher(Protocol):
     def now(self) -> float:
         """Unix time that never jumps."""
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from unstuck_protocol.framing import MAX_FRAME_BYTES
 
 
-class Lane:
+class LineSplitter:
     def __init__(self, on_line: Callable[[bytes], None], lines: list[bytes], limit: int = MAX_FRAME_BYTES):
-        """`lines` is where whole lines for this lane's far end gather, ours among them."""
+        """`lines` is where whole lines for the far end gather, ours among them."""
         self._on_line = on_line
         self._lines = lines
         self._limit = limit

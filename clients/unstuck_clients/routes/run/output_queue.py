@@ -14,7 +14,7 @@ def fill_standard_streams() -> None:
     os.close(fd)
 
 
-class Outlet:
+class OutputQueue:
     def __init__(self) -> None:
         # One queue for both, since they often lead to the same place.
         self._queue: deque[tuple[int, memoryview]] = deque()

@@ -1,15 +1,15 @@
 """What the supervisor can do next: launch a command, or end with an outcome."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from unstuck_protocol import Detection
 
 STOPPED = 3
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     status: int
     stop: Detection | None = None
     signalled: bool = False
@@ -19,8 +19,7 @@ class Outcome:
         return self.signalled or self.stop is not None
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True):
     argv: Sequence[str]
     message: str | None = None
     resumed: bool = False
