@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint schema
+.PHONY: demo test lint schema generate
 
 demo: $(READY)
 	$(BIN)/python examples/demo.py
@@ -15,6 +15,10 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-cache
+
+generate: $(READY)
+	$(BIN)/python -m tools.generate
+	$(MAKE) -s schema
 
 schema: $(READY)
 	$(BIN)/python -m unstuck_protocol.schema > protocol/schema.json

@@ -7,28 +7,24 @@ from hashlib import blake2b
 from heapq import nsmallest
 from zlib import crc32
 
+from .words import replies
+
 _END_CHARS = 8000
 _MAX_WORDS = 64
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_TIME_UNIT = r"(?:ms|(?:milli)?seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?)"
 _NUMBER = r"\d{1,12}(?:[.,]\d{1,9}){0,3}"
-_DURATION = rf"(?:{_NUMBER} ?{_TIME_UNIT}(?![a-z]) ?){{1,4}}"
-_TIME_AS_MEASURE = r"(?:eta|latency|p\d\d|median|benchmark|lag|runtime|down to|now takes)\b"
+_DURATION = rf"(?:{_NUMBER} ?{replies.TIME_UNIT}(?![a-z]) ?){{1,4}}"
 _COUNT = r" ?(?:#|no\.? |number |: |=)?\d{1,9}(?:(?: of | ?/ ?)\d{1,9})?\b(?!%|[.:]\d)"
-_ROUND = r"(?:round|attempt|iteration|cycle|tick|continuation|nudge|reminder)"
-# These are verbs too: "try 4 threads" counts threads.
-_ROUND_OR_VERB = r"(?:try|retry|check|poll|turn|loop|continue)"
 ROUND_COUNTER = re.compile(
-    rf"\b(?:{_ROUND}{_COUNT}|{_ROUND_OR_VERB}{_COUNT}(?! (?!at\b)[a-z])"
-    rf"|\d{{1,9}}(?:st|nd|rd|th) (?:{_ROUND}|{_ROUND_OR_VERB}|time)\b)"
+    rf"\b(?:{replies.ROUND}{_COUNT}|{replies.ROUND_OR_VERB}{_COUNT}(?! (?!at\b)[a-z])"
+    rf"|\d{{1,9}}(?:st|nd|rd|th) (?:{replies.ROUND}|{replies.ROUND_OR_VERB}|time)\b)"
 )
 _INCIDENTALS = (
     # A time that is counted down or optimised is the news itself, so it is matched first and kept.
-    rf"(?P<kept>{_TIME_AS_MEASURE}[^\d\n]{{1,16}}{_DURATION}|{_DURATION}(?:left|remaining|to go))",
+    rf"(?P<kept>{replies.TIME_AS_MEASURE}[^\d\n]{{1,16}}{_DURATION}|{_DURATION}(?:left|remaining|to go))",
     r"\d{4}[-/]\d\d[-/]\d\d(?:t(?=\d)|\b)|\d\d?/\d\d?/\d{4}\b",
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    rf"(?:{_MONTH} \d\d?[a-z]{{0,2}},?|\d\d? {_MONTH}) \d{{4}}\b",
+    rf"(?:{replies.MONTH} \d\d?[a-z]{{0,2}},?|\d\d? {replies.MONTH}) \d{{4}}\b",
     ROUND_COUNTER.pattern,
     rf"{_NUMBER} (?:rounds|attempts|tries|retries|polls|times)\b",
     r"""(?:req|request|trace|ray|correlation)(?:[_ -]?id["':= ]{1,4}|_)(?=[a-z_-]{0,40}\d)[\w:-]{4,64}""",
@@ -53,21 +49,6 @@ _MEASURE = re.compile(
 _CONTRACTIONS = (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"))
 _PIECE = re.compile(r"\S{1,256}")
 _CLITIC = re.compile(r"'(?:s|m|re|ve|d)\b")
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_FILLER = vocabulary(
-    """the an is are am be been being it its i my we this that there of at as and so still yet again just
-    currently now right moment far has have do does please ok okay well also after for"""
-)
-_NO_TOPIC = vocabulary(
-    """a to of in on by or but if with from about you your me us not no can will would shall should could let
-    go going ahead get getting start starting begin proceed proceeding continue continuing work working next
-    then away take look sure alright understood sorry apologies actually really immediately"""
-)
 
 
 def split_ends(text: str) -> tuple[str, str]:
@@ -132,14 +113,14 @@ class Wording:
         said = gist + middle.strip() or " ".join(split_words(folded))
         return cls(
             key=digest(said) if said else 0,
-            topic=_sample({_stem(word) for word in words - numbers - _NO_TOPIC}),
+            topic=_sample({_stem(word) for word in words - numbers - replies.NO_TOPIC}),
             numbers=_sample(numbers),
             measures=digest(measures) if measures else 0,
         )
 
 
 def _gist(sentence: str) -> str:
-    return " ".join(word for word in split_words(sentence) if word not in _FILLER)
+    return " ".join(word for word in split_words(sentence) if word not in replies.FILLER)
 
 
 def clearly_same(a: Wording, b: Wording) -> bool:

@@ -8,7 +8,8 @@ from collections import deque
 
 from unstuck_protocol import Settings
 
-from ..evidence.continuation_words import (
+from ..evidence.gist import ROUND_COUNTER, digest, drop_incidentals, fold, split_ends, split_words
+from ..evidence.words.continuations import (
     AUTOMATIC,
     COURTESY,
     GENERAL,
@@ -17,7 +18,6 @@ from ..evidence.continuation_words import (
     NOT_FINISHED,
     YES,
 )
-from ..evidence.gist import ROUND_COUNTER, digest, drop_incidentals, fold, split_ends, split_words
 from ..settings.patterns import matches
 
 _SHORT_CHARS = 120

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from unstuck_protocol import Channel, Event
 from unstuck_protocol.reports import ResponseId
 
-from ..detectors.stream import BLOCK_CHARS
+from ..evidence.text.block import BLOCK_CHARS
 
 
 class Intake:

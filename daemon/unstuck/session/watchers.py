@@ -6,9 +6,11 @@ from collections.abc import Callable
 from unstuck_protocol import Channel, Detection, Event, RunEnd, Settings, ToolResult
 from unstuck_protocol.reports import ResponseId
 
-from ..detectors.calls import CallWatch, call_key
-from ..detectors.runs import RunWatch
-from ..detectors.stream import ChannelWatch, StreamWatch
+from ..evidence.calls.request import call_key
+from ..evidence.text.amounts import Amounts, read_amounts
+from ..rules.call_watch import CallWatch
+from ..rules.run_watch import RunWatch
+from ..rules.stream_watch import ChannelWatch
 from .intake import Intake
 
 _MAX_REMEMBERED_CALLS = 512
@@ -38,7 +40,7 @@ class Watchers:
 
     def renew(self, settings: Settings) -> None:
         """Starts afresh, remembering nothing."""
-        self._stream = StreamWatch(settings)
+        self._settings, self._amounts = settings, Amounts()
         self._calls = CallWatch(settings)
         self.runs = RunWatch(settings)
         self._channels.clear()
@@ -56,7 +58,7 @@ class Watchers:
     def prompt(self, text: str, *, continued: bool) -> None:
         self.intake.reopen()
         if not continued:
-            self._stream.instruction(text)
+            self._amounts = read_amounts(text)
             self._calls.instruction(text)
         self.runs.start(self.step, continued)
         self._in_run = True
@@ -137,7 +139,7 @@ class Watchers:
 
     def _watch(self, channel: Channel) -> ChannelWatch | None:
         if channel not in self._channels:
-            self._channels[channel] = self._stream.open(channel, self.step)
+            self._channels[channel] = ChannelWatch(self._settings, channel, self.step, self._amounts)
         return self._channels[channel]
 
     def _note(self, channel: Channel, block: str) -> None:

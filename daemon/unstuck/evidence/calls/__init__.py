@@ -1,0 +1,1 @@
+"""What each tool call was for, how it went, and whether it was news."""

@@ -1,0 +1,116 @@
+"""One tool call as the rules see it: hashes, counts and flags, and no text but the tool's name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Role(Enum):
+    READ = auto()  # a file, or a page of something
+    SEARCH = auto()
+    LOOK = auto()  # any other call that changes nothing
+    WRITE = auto()
+    DELEGATE = auto()
+    MOVE = auto()  # scrolls, clicks, steps or shows a picture: the same call may see something else each time
+    IDLE = auto()
+    OTHER = auto()
+
+
+class Intent(NamedTuple):
+    """What a call is for. It holds text, so it is never kept."""
+
+    role: Role
+    place: str = ""
+    pattern: str = ""
+    pauses: bool = False
+    polls: bool = False
+    awaits: bool = False
+
+
+class Pattern(NamedTuple):
+    """A search pattern: its letter triples tell the topic, and a shorter `reach` matches more."""
+
+    key: int
+    triples: Sequence[int]
+    reach: int
+
+
+class CallSummary(NamedTuple):
+    """A tool's name and arguments."""
+
+    tool: str
+    role: Role
+    key: int  # leaves out what the model says about the call
+    place: int
+    place_name: int  # the last word of the place, as a person would name it
+    pattern: Pattern | None
+    shell: bool
+    pauses: bool
+    polls: bool
+    awaits: bool  # it blocks until a job or an agent is done
+
+
+class ResultSummary(NamedTuple):
+    """A tool's result."""
+
+    exact: int
+    gist: int  # leaves out timings, ids and counters
+    form: int  # of a short fruitless result, else 0: leaves out numbers and words quoted from the arguments
+    numbers: tuple[int, ...]  # the first few that `form` left out, modulo `NUMBER_MODULUS`
+    failed: bool
+    empty: bool  # it is blank, or says that there is nothing
+    missing: bool  # it says that the thing asked for is not there, or fails silently, as a test does
+    receipt: bool  # it only confirms the call
+    alive: bool
+    throttled: bool  # it says to come back later
+    ended: bool
+    listing: bool  # lines of a command's output, where what has ended may be one thing of many
+    batch: bool  # it reports many items worked off, so the same call may find more
+
+    @property
+    def fruitless(self) -> bool:
+        return self.failed or self.empty
+
+
+NUMBER_MODULUS = 1000
+KEPT_LINES = 32
+
+
+class Change(Enum):
+    """How a call's arguments relate to those of the calls just before."""
+
+    NONE = auto()  # this very call was made before
+    TWEAK = auto()  # a recent call with words added, dropped or reworded
+    TARGET = auto()  # a recent call aimed at something new, as in a batch
+    FRESH = auto()
+
+
+@dataclass(slots=True)
+class SeenCall:
+    request: CallSummary
+    result: ResultSummary
+    step: int
+    turn: int
+    decision: float  # 1 if the model saw the last result first, 0 if it did not, a half if unknown
+    change: Change
+    new_result: bool
+    progressed: bool = False
+    waiting: bool = False
+    patience: int = 1  # how many times the usual evidence a repeat of this call needs
+    doubtful: bool = False  # healthy work repeats such a call too, and looks no different
+    surveys: bool = False  # one of many checks that the user asked for, where "no" is an answer
+    lines: Sequence[int] = ()  # the lowest `KEPT_LINES` checksums: a fair sample
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        return self.request.key, self.result.gist
+
+    def overlap(self, other: "SeenCall") -> float:
+        """The share of the longer result's lines that both have."""
+        if not self.lines or not other.lines:
+            return float(self.identity == other.identity)
+        # Each keeps only its lowest checksums, so they can be compared only as far as both reach.
+        cut = min((it.lines[-1] for it in (self, other) if len(it.lines) == KEPT_LINES), default=1 << 32)
+        mine, theirs = ({line for line in it.lines if line <= cut} for it in (self, other))
+        return len(mine & theirs) / max(len(mine), len(theirs))
