@@ -116,7 +116,7 @@ class LoopGuard:
                 self._strikes = 0
         return detection
 
-    def judge(self, detection: Detection, *, streaming: bool) -> list[Event]:
+    def decide(self, detection: Detection, *, streaming: bool) -> list[Event]:
         """Returns nothing and sets `question` when the host is to decide."""
         action = default_action(self._settings, detection, self._strikes)
         if not self._settings.watch_only:

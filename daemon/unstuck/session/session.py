@@ -102,7 +102,7 @@ class Session:
                 return self._configure({})
             case SubagentLooped():
                 self._run_ended_at = None
-                return self._judge(message.detection)
+                return self._decide(message.detection)
             case EndRounds():
                 return self._rounds.stop(message.cause, message.reason)
             case _:
@@ -140,17 +140,17 @@ class Session:
             case Prompt():
                 return self._prompt(report)
             case StreamEnd():
-                return self._judge(watchers.end_response(report.response))
+                return self._decide(watchers.end_response(report.response))
             case ToolResult():
                 self._delivery.called()
                 self._rounds.saw_work()
                 self._retries.clear()
-                return self._judge(self._guard.tool_result(report))
+                return self._decide(self._guard.tool_result(report))
             case TurnEnd():
                 self._checkpoints.count_decision()
-                return self._judge(watchers.end_turn()) + self._reorient_if_due()
+                return self._decide(watchers.end_turn()) + self._reorient_if_due()
             case ContextCompacted():
-                return self._judge(watchers.compacted())
+                return self._decide(watchers.compacted())
             case RunEnd():
                 return self._end_run(report, now) + self._tick(now)
             case CorrectionLost():
@@ -239,10 +239,10 @@ class Session:
         self._rounds.saw_work()
 
     def _stream_looped(self, detection: Detection) -> list[Event]:
-        return self._follow_verdict(self._guard.judge(detection, streaming=True))
+        return self._follow_verdict(self._guard.decide(detection, streaming=True))
 
-    def _judge(self, detection: Detection | None) -> list[Event]:
-        return self._follow_verdict(self._guard.judge(detection, streaming=False)) if detection else []
+    def _decide(self, detection: Detection | None) -> list[Event]:
+        return self._follow_verdict(self._guard.decide(detection, streaming=False)) if detection else []
 
     def _follow_verdict(self, events: list[Event]) -> list[Event]:
         match events:
@@ -297,7 +297,7 @@ class Session:
             events += self._end_round(report, said, failure, now)
         self._rounds.turn_is_over()
         counts = counts and not report.interrupted and not self.question
-        return events + self._judge(watchers.end_run(report, counts=counts))
+        return events + self._decide(watchers.end_run(report, counts=counts))
 
     def _retry(self, failure: Classification | None, now: float) -> list[Event]:
         if failure and self._guard.host.retry and self._settings.retry:

@@ -79,5 +79,5 @@ class Updates:
 
 
 def _is_a_subagents(update: Record) -> bool:
-    """Claude Code's adapter mixes subagents into their parent's session, where they would seem to repeat."""
-    return bool(as_record(as_record(update.get("_meta")).get("claudeCode")).get("parentToolUseId"))
+    """An agent may mix subagents into their parent's session, where they would seem to repeat."""
+    return any(as_record(own).get("parentToolUseId") for own in as_record(update.get("_meta")).values())
