@@ -31,6 +31,14 @@ def examples(language):
     ]
 
 
+def anchors(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    return [
+        re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+        for title in re.findall(r"^#+ (.*)", prose, re.M)
+    ]
+
+
 @pytest.mark.parametrize("code", examples("python"))
 def test_python_example(code, tmp_path):
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
@@ -59,8 +67,19 @@ def test_a_command_in_an_example_parses(line):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links(name):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name].read_text())
-    assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
+    page = PAGES[name]
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_manual_stays_short():
+    assert len(MANUAL.split()) < 14_000
+
+
+def test_the_readme_lists_every_page():
+    assert {"README.md", *re.findall(r"\(docs/([\w-]+\.md)", PAGES["README.md"].read_text())} == set(PAGES)
 
 
 def test_every_setting_method_and_event_is_in_the_manual():

@@ -11,16 +11,17 @@ export interface PolicyInput {
   default: Action;
 }
 
+/** Invalid options throw. A function that returns `undefined` leaves the default; so does one that fails. */
 export interface Options {
   enabled?: boolean;
-  command?: string | false;
-  status?: string | false;
-  notify?: boolean;
-  detectors?: Settings;
-  policy?: (input: PolicyInput) => Action | undefined;
-  message?: (detection: Detection) => string | undefined;
-  isContinuation?: (text: string) => boolean | undefined;
-  daemon?: Command;
+  command?: string | false; // The name of /unstuck, or no such command. /loop stays.
+  status?: string | false; // The key of the footer's text, or no such text.
+  notify?: boolean; // Whether detections give a notice. In print mode a stop always does.
+  detectors?: Settings; // Settings by name, and the GROUPS below. They win over the settings files.
+  policy?: (input: PolicyInput) => Action | undefined; // Not asked about notices.
+  message?: (detection: Detection) => string | undefined; // The correction.
+  isContinuation?: (text: string) => boolean | undefined; // Whether the person's prompt keeps the epoch.
+  daemon?: Command; // What starts the daemon.
 }
 
 export type CheckedOptions = Options &

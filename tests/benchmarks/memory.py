@@ -61,6 +61,7 @@ def _peaks(guard, reports):
 
 
 def busy_session():
+    """The summed size of all that a `Guard` keeps alive, in one epoch."""
     agents, guard = Agents(), Guard()
     work = agents.work(delta_chars=256, thinking_chars=4000, result_chars=4000)
     peaks = {"turn after turn, with calls and runs": _peaks(guard, work)}
@@ -90,6 +91,7 @@ def interleaved(sessions, count):
 
 
 def many_sessions():
+    """The growth of one daemon's resident memory. Then ten sessions loop, and only those may be flagged."""
     agents = Agents()
     sessions = {
         f"s{number}": agents.work(delta_chars=64, thinking_chars=1200, result_chars=2000)

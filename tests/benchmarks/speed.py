@@ -34,6 +34,7 @@ def _peer_seconds(ask, name, messages, **options):
 
 
 def library(with_peers):
+    """CPU time of one response's `Guard.delta` calls: the best round, in turns with oh-my-pi."""
     text = written(INPUTS[HEALTHY], MB)
     deltas = in_deltas(text)
     measure, wanted = "1 MB of healthy thinking, library", "15 times as fast as oh-my-pi (aim: 35)"
@@ -94,6 +95,7 @@ def _time_piping(daemon, lines, chars):
 
 
 def pipe():
+    """Wall time until a running daemon has read the lines, against only decoding them with msgspec."""
     text = written(INPUTS[HEALTHY], MB)
     lines = [
         line("stream/delta", {"session": "s", "channel": "thinking", "text": each})
@@ -146,6 +148,7 @@ def _spread(costs, columns):
 
 
 def flatness():
+    """CPU time per MB. A spread is the dearest over the cheapest."""
     costs = {name: _costs_per_mb(name) for name in INPUTS}
     against_healthy = {name: each["1 MB"] / costs[HEALTHY]["1 MB"] for name, each in costs.items()}
     columns = ["1 MB", "10 MB", *_WINDOWS]
@@ -193,6 +196,7 @@ def _latencies(daemon, session, calls):
 
 
 def tool_results(with_peers):
+    """Wall time of a request and its answer through the pipes: the median of five rounds' p99."""
     agents = Agents()
     calls = [agents.call(number, _RESULT_CHARS) for number in range(1000)]
     with served() as daemon:

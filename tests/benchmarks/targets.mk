@@ -30,9 +30,10 @@ bench-scan: $(READY)
 	@$(BIN)/python -m tests.benchmarks.scan_scale $(ARGS)
 
 # No install script runs, so nothing but the registry is reached.
+# With `--prefix`, npm ignores `overrides` when the path holds a link.
 .tools/peers/%/.ready: $(PEER_PINS)/%.json | .tools/node/bin/node
 	rm -rf $(@D) && mkdir -p $(@D) && cp $< $(@D)/package.json
-	$(WITH_NODE) npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel=error
+	cd $(@D) && $(WITH_NODE) npm install --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel=error
 	touch $@
 
 .tools/peers/%/.ready: $(PEER_PINS)/%.txt

@@ -1,4 +1,8 @@
-"""Seeded text that holds no loop: healthy thinking, and inputs made to be slow."""
+"""Seeded text that holds no loop: healthy thinking, and inputs made to be slow.
+
+The healthy words follow a Zipf distribution, with a subject that drifts and phrases that come back. The slow
+inputs repeat without crossing a threshold, or avoid the fast paths for ASCII and for spaces.
+"""
 
 import base64
 import itertools

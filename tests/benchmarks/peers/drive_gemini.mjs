@@ -1,4 +1,6 @@
-import { length, modules, read, serve } from "./driving.mjs";
+// Gemini CLI's loop detection: `addAndCheck` for each piece of text and each call, and `reset` at each prompt.
+// Its check by a model is off. It gets thinking as if it were the reply, which in real use it does not.
+import { length, modules, parsed, read, serve } from "./driving.mjs";
 
 const core = `${modules}/@google/gemini-cli-core/dist`;
 // The package's modules import each other in a circle, which resolves only when the index loads first.
@@ -6,14 +8,6 @@ const { GeminiEventType } = await import(`${core}/index.js`);
 const { LoopDetectionService } = await import(`${core}/src/services/loopDetectionService.js`);
 
 const config = { getDisableLoopDetection: () => false, getUsageStatisticsEnabled: () => false };
-
-function parsed(written) {
-  try {
-    return JSON.parse(written);
-  } catch {
-    return written;
-  }
-}
 
 await serve((messages) => {
   const service = new LoopDetectionService({ config });

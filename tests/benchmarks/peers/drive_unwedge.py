@@ -1,3 +1,5 @@
+"""unwedge's `Guard`, new at each prompt, with its model tier off. Any action but `continue` counts."""
+
 from itertools import pairwise
 
 from driving import serve

@@ -7,6 +7,14 @@ export const length = (text) => [...text].length;
 
 export const read = (pieces, last) => length(pieces.slice(0, last + 1).join(""));
 
+export function parsed(written) {
+  try {
+    return JSON.parse(written);
+  } catch {
+    return written;
+  }
+}
+
 function inPieces(text, size) {
   const pieces = [];
   for (let start = 0; start < text.length; start += size) pieces.push(text.slice(start, start + size));
