@@ -82,9 +82,8 @@ class ReportBuilder:
     def call(self, call: RequestedCall) -> None:
         """A call of the response under way, whose arguments are judged as the model's text too."""
         self.continue_response()
-        self.say(
-            "tool_args", json.dumps(call.args, ensure_ascii=False) if call.written is None else call.written
-        )
+        written = json.dumps(call.args, ensure_ascii=False) if call.written is None else call.written
+        self.say("tool_args", written)
         if not self._mid_task:
             self._make_room()
             # Some providers use the same id in every turn.
@@ -156,9 +155,8 @@ class ReportBuilder:
         if self.running and (self._answered or self._failure or interrupted):
             error, status = self._failure or (None, None)
             outcome = self._outcome if self._answered else None
-            self._add(
-                RunEnd(self.session, outcome, error, status, None if self._acted else [], interrupted or None)
-            )
+            actions: list[Any] | None = None if self._acted else []
+            self._add(RunEnd(self.session, outcome, error, status, actions, interrupted or None))
         self._leave_run()
 
     def break_off(self) -> None:

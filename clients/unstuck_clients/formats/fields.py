@@ -4,13 +4,19 @@ import json
 from typing import Any, NamedTuple
 
 Record = dict[str, Any]
+# Cached tokens are listed only under the names of those who count them beside the input.
+_READ = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "prompt_tokens"]
+_READ += ["input", "cacheRead", "cacheWrite"]
 
 
 class Tokens(NamedTuple):
     """`read` includes what came from the provider's cache."""
 
-    read: int
-    written: int
+    read: int = 0
+    written: int = 0
+
+    def plus(self, other: "Tokens | None") -> "Tokens":
+        return Tokens(self.read + other.read, self.written + other.written) if other else self
 
     def since(self, earlier: "Tokens") -> "Tokens":
         return Tokens(self.read - earlier.read, self.written - earlier.written)
@@ -41,7 +47,7 @@ def first(record: Record, *keys: str) -> Any:
     return next((record[key] for key in keys if record.get(key) is not None), None)
 
 
-def parsed(text: str) -> Any:
+def parsed(text: str | bytes) -> Any:
     """What the text holds if it is JSON, and else the text."""
     try:
         return json.loads(text)
@@ -50,16 +56,8 @@ def parsed(text: str) -> Any:
 
 
 def tokens_of(usage: object) -> Tokens | None:
-    """Cached tokens are added only under the names of those who count them beside the input."""
     used = as_record(usage)
     cache = as_record(used.get("cache"))
-    read = sum(
-        count(used.get(key))
-        for key in (
-            *("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
-            *("prompt_tokens", "input", "cacheRead", "cacheWrite"),
-        )
-    )
-    read += count(cache.get("read")) + count(cache.get("write"))
+    read = sum(count(used.get(key)) for key in _READ) + count(cache.get("read")) + count(cache.get("write"))
     written = count(first(used, "output_tokens", "completion_tokens", "output")) + count(used.get("thoughts"))
     return Tokens(read, written) if read or written else None

@@ -66,7 +66,8 @@ def test_format_conversation_and_tokens(writer):
     for record in records:
         stream.feed(record)
     assert (stream.format, stream.conversation) == (host.format, CONVERSATION)
-    assert stream.tokens == (7, 3)
+    # One total at a run's end says nothing of any step.
+    assert stream.tokens == ((0, 0) if host.format in ("codex", "gemini") else (7, 3))
 
 
 @each_writer

@@ -7,7 +7,7 @@ from .messages import thinking_of
 
 Deltas = list[tuple[Channel, str]]
 
-# The field of a delta, or the start of an event's type, says which channel it belongs to.
+# The field of a delta, or an event's type, says which channel it belongs to.
 _MESSAGES: dict[str, Channel] = {"thinking": "thinking", "text": "text", "partial_json": "tool_args"}
 _RESPONSES: dict[str, Channel] = {
     "response.reasoning_text.delta": "thinking",
@@ -20,9 +20,8 @@ _RESPONSES: dict[str, Channel] = {
 
 def chat_deltas(chunk: Record) -> Deltas:
     """Of several choices, only the first is followed."""
-    delta = next(
-        (as_record(it.get("delta")) for it in as_records(chunk.get("choices")) if not it.get("index")), {}
-    )
+    choices = [choice for choice in as_records(chunk.get("choices")) if not choice.get("index")]
+    delta = as_record(choices[0].get("delta")) if choices else {}
     deltas: Deltas = [("thinking", thinking_of(delta)), ("text", as_text(delta.get("content")))]
     for call in as_records(delta.get("tool_calls")):
         deltas.append(("tool_args", as_text(as_record(call.get("function")).get("arguments"))))

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from unstuck_protocol import Channel
+
 from ..builder import ReportBuilder, RequestedCall
 from ..content import text_of
 from ..fields import Record, as_record, as_records, as_text, first, identifier, parsed
@@ -50,19 +52,24 @@ def add_response(builder: ReportBuilder, content: object) -> None:
                 add_results(builder, [block])
 
 
+def add_streamed_response(builder: ReportBuilder, content: object, streamed: set[Channel]) -> None:
+    """A stream's whole message repeats the channels that came as deltas."""
+    for block in as_records(content):
+        if (kind := block.get("type")) in ("tool_use", "toolCall"):
+            builder.announce(*call_of(block)[:3])
+        elif kind in ("thinking", "text") and kind not in streamed:
+            builder.say(kind, as_text(block.get(kind)))
+
+
 def add_results(builder: ReportBuilder, content: object) -> bool:
     """Adds the tool results among a message's parts. Were there any?"""
-    found = False
-    for block in as_records(content):
-        match block:
-            case {"tool_use_id": call_id}:
-                builder.result(identifier(call_id), block.get("content"), error_flag(block))
-            case {"functionResponse": dict(answer)}:
-                builder.result(identifier(answer.get("id")), *function_response(answer))
-            case _:
-                continue
-        found = True
-    return found
+    results = [it for it in as_records(content) if "tool_use_id" in it or "functionResponse" in it]
+    for block in results:
+        if answer := as_record(block.get("functionResponse")):
+            builder.result(identifier(answer.get("id")), *function_response(answer))
+        else:
+            builder.result(identifier(block.get("tool_use_id")), block.get("content"), error_flag(block))
+    return bool(results)
 
 
 def error_flag(result: Record) -> bool | None:

@@ -15,15 +15,14 @@ class Translator(ABC):
     """Reads one stream, record by record. A record that it does not understand gives no reports."""
 
     format: ClassVar[str]
-    # Otherwise the stream gives one total at the end of a run, which says nothing of any one step.
-    counts_each_response: ClassVar[bool] = False
 
     def __init__(self) -> None:
         # Reports under any other session are a subagent's.
         self.main = MAIN
         # The host's own name for the conversation, by which it is resumed.
         self.conversation: str | None = None
-        self.tokens = Tokens(0, 0)
+        # So far, if the stream counts each response. One total at a run's end says nothing of any step.
+        self.tokens = Tokens()
         self._agent = ReportBuilder(MAIN)
 
     @staticmethod
@@ -47,7 +46,3 @@ class Translator(ABC):
 
     @abstractmethod
     def _translate(self, record: Record) -> None: ...
-
-    def _count(self, spent: Tokens | None) -> None:
-        read, written = spent or (0, 0)
-        self.tokens = Tokens(self.tokens.read + read, self.tokens.written + written)

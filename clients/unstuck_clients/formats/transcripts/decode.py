@@ -117,10 +117,8 @@ def _log(piece: Piece) -> Iterator[Found]:
         more = "is 1 more line" if damaged == 2 else f"are {damaged - 1:,} more lines"
         others = f", nor {more} readable" if damaged > 1 else ""
         yield Unreadable(f"{first_damage}{others}; the rest was scanned")
-    if records:
-        yield from (
-            run for run in log_formats()[piece.format].read(records) if any(s.reports for s in run.steps)
-        )
+    runs = log_formats()[piece.format].read(records) if records else ()
+    yield from (run for run in runs if any(step.reports for step in run.steps))
 
 
 def _plain_text(text: str) -> Run:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from unstuck_protocol.envelope import RpcError
 from unstuck_protocol.framing import Headers
 
-from ..fields import as_records
+from ..fields import as_records, parsed
 from . import traffic
 from .reading import MIB
 from .registry import UNKNOWN, holds_run, log_format
@@ -91,7 +91,7 @@ def _format_of(head: bytes, may_be_text: bool) -> str:
     if whole and (whole[0] is lines[0] or 2 * len(whole) >= len(lines)):
         if format := next(filter(None, map(_format_of_line, whole)), None):
             return format
-        if len(whole) > 1 and whole[0] is lines[0] and _decoded(whole[0]) is not None:
+        if len(whole) > 1 and whole[0] is lines[0] and parsed(whole[0]) is not whole[0]:
             raise Unreadable(UNKNOWN)
     if _OPENS_AS_JSON.match(head):
         return DOCUMENT
@@ -103,18 +103,11 @@ def _format_of(head: bytes, may_be_text: bool) -> str:
 
 
 def _format_of_line(line: bytes) -> str | None:
-    record = _decoded(line)
+    record = parsed(line)
     if isinstance(record, list) and any(map(traffic.recognises, as_records(record[:1]))):
         return "traffic"
     format = log_format(record) if isinstance(record, dict) else None
     return format or (RUN_A_LINE if holds_run(record) else None)
-
-
-def _decoded(line: bytes) -> object:
-    try:
-        return json.loads(line.decode())
-    except (ValueError, RecursionError):
-        return None
 
 
 def is_cut_off(line: bytes) -> bool:

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable
 
-from unstuck_protocol import ContextCompacted, Prompt, Report, RunEnd, StreamDelta, StreamEnd, ToolResult
+from unstuck_protocol import (
+    ContextCompacted,
+    Prompt,
+    Report,
+    RunEnd,
+    SessionControl,
+    StreamDelta,
+    StreamEnd,
+    ToolResult,
+)
 from unstuck_protocol.reports import Params
 
 from ..apis.messages import add_message
@@ -11,13 +20,36 @@ from ..fields import Tokens, as_record
 from .run import SESSION, Run, Step
 
 
+class Steps(list[Step]):
+    """Each prompt, response and tool result is a step, as in the protocol. So is a run with none of them."""
+
+    def __init__(self) -> None:
+        self._early: list[Params] = []
+        self._under_way: StreamDelta | None = None
+        self._run_over = True
+
+    def add(self, report: Params) -> None:
+        under_way, begins = self._under_way, False
+        match report:
+            case StreamDelta():
+                begins, self._under_way = under_way is None or under_way.response != report.response, report
+            case StreamEnd():
+                begins, self._under_way = under_way is None, None
+            case Prompt() | ToolResult() | RunEnd():
+                begins, self._under_way = self._run_over or not isinstance(report, RunEnd), None
+        self._run_over = isinstance(report, RunEnd) or (self._run_over and not begins)
+        if begins:
+            self.append(Step([] if self else self._early))
+        (self[-1].reports if self else self._early).append(report)
+
+
 class StepBuilder(ReportBuilder):
     """Each prompt, response, result and compaction is a step, unless `begin_step` sets the steps."""
 
     def __init__(self) -> None:
         super().__init__(SESSION)
         self._steps: list[Step] = []
-        self._own_steps = False
+        self._own_steps = self._deliberate = False
         self._latest = self._response = Step()
 
     def begin_step(self) -> None:
@@ -27,6 +59,11 @@ class StepBuilder(ReportBuilder):
 
     def spent(self, tokens: Tokens | None) -> None:
         self._response.tokens = tokens or self._response.tokens
+
+    def injected(self, text: str, *, deliberate: bool = False) -> None:
+        """A run that is `deliberate` does not count as a repeat of the runs before."""
+        super().injected(text)
+        self._deliberate = self._injected is not None and (deliberate or self._deliberate)
 
     def compacted(self) -> None:
         # Hosts write both a boundary and a summary.
@@ -45,6 +82,10 @@ class StepBuilder(ReportBuilder):
         # The end of a response, a turn or a run belongs to the last step that the agent took.
         if isinstance(report, StreamDelta | Prompt | ToolResult | ContextCompacted):
             self._step(begins=not isinstance(report, StreamDelta))
+        if isinstance(report, Prompt) and self._deliberate:
+            self._deliberate = False
+            if report.origin == "host":
+                self._latest.reports.append(SessionControl(SESSION, "ignore-next-run"))
         self._latest.reports.append(report)
 
     def _step(self, *, begins: bool) -> Step:
@@ -64,29 +105,3 @@ def read_messages(messages: Iterable[object]) -> Run:
     left_out = {"messages of an unknown kind": unknown, "results of no known call": builder.unmatched_results}
     notes = [f"{what} were left out: {number:,}" for what, number in left_out.items() if number]
     return Run(builder.finish(), notes=notes)
-
-
-def steps_of(reports: Iterable[Params]) -> list[Step]:
-    """Each prompt, response and tool result is a step, as in the protocol. So is a run with none of them."""
-    steps: list[Step] = []
-    early: list[Params] = []
-    under_way: StreamDelta | None = None
-    run_over = True
-    for report in reports:
-        match report:
-            case StreamDelta():
-                begins = under_way is None or under_way.response != report.response
-                under_way = report
-            case StreamEnd():
-                begins, under_way = under_way is None, None
-            case Prompt() | ToolResult():
-                begins, under_way = True, None
-            case RunEnd():
-                begins, under_way = run_over, None
-            case _:
-                begins = False
-        run_over = isinstance(report, RunEnd) or (run_over and not begins)
-        if begins:
-            steps.append(Step([] if steps else early))
-        (steps[-1].reports if steps else early).append(report)
-    return steps

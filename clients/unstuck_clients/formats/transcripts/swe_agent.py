@@ -56,10 +56,8 @@ def _add_mini_response(builder: StepBuilder, message: Record, extra: Record) -> 
         for item in as_records(message.get("output")):
             add_item(builder, item)
         return True
-    as_received = next(
-        (as_record(choice.get("message")) for choice in as_records(response.get("choices"))), {}
-    )
-    builder.say("thinking", thinking_of(message) or thinking_of(as_received))
+    received = [as_record(choice.get("message")) for choice in as_records(response.get("choices"))]
+    builder.say("thinking", next(filter(None, map(thinking_of, [message, *received[:1]])), ""))
     calls = [call_of(call) for call in as_records(message.get("tool_calls"))]
     text = text_of(message.get("content"))
     if not calls:

@@ -14,7 +14,7 @@ from unstuck_protocol.requests import Initialize
 
 from ..fields import Record, as_record
 from .run import Run, Unreadable
-from .steps import steps_of
+from .steps import Steps
 
 _REQUESTS = (Initialize, SessionConfigure, SessionCommand, SessionControl, RoundsStart, RoundsStop)
 _METHODS: dict[str, type[Params]] = {kind.method: kind for kind in (*get_args(Report), *_REQUESTS)}
@@ -81,6 +81,8 @@ class _Sorter:
 
 def read(records: list[Record]) -> Iterator[Run]:
     """One session, as `sessions_of` wrote it."""
-    reports = (msgspec.convert(record["params"], _METHODS[record["method"]]) for record in records)
-    if steps := steps_of(reports):
+    steps = Steps()
+    for record in records:
+        steps.add(msgspec.convert(record["params"], _METHODS[record["method"]]))
+    if steps:
         yield Run(steps, as_record(records[-1]["params"])["session"])

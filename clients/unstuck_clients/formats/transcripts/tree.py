@@ -16,12 +16,12 @@ def active_paths(
     A record whose parent is not above it in the file follows the record before.
     """
     positions: dict[str, int] = {}
-    parents: list[int | None] = []
+    parents: list[int] = []
     linked = False
     for position, record in enumerate(records):
         parent = identifier(parent_of(record))
         linked |= parent in positions
-        parents.append(positions.get(parent, position - 1) if parent else None)
+        parents.append(positions.get(parent, position - 1) if parent else -1)
         if own := identifier(record.get(id_key)):
             positions.setdefault(own, position)
     if not linked:
@@ -30,19 +30,16 @@ def active_paths(
     roots: list[int] = []
     leaves: dict[int, int] = {}
     for position, above in enumerate(parents):
-        roots.append(position if above is None or above < 0 else roots[above])
+        roots.append(position if above < 0 else roots[above])
         if is_leaf(records[position]):
             leaves[roots[position]] = position
-    paths = []
-    for leaf in leaves.values():
-        path, at = [], leaf
-        while True:
-            path.append(records[at])
-            if (above := parents[at]) is None or above < 0:
-                break
-            at = above
-        paths.append(path[::-1])
-    return paths
+    paths: list[list[Record]] = []
+    for at in leaves.values():
+        paths.append([])
+        while at >= 0:
+            paths[-1].append(records[at])
+            at = parents[at]
+    return [path[::-1] for path in paths]
 
 
 def left_out(responses: int) -> list[str]:

@@ -7,9 +7,8 @@ from ...formats.content import digest_of, text_of
 from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, prompt, tool_result
 from ...routes.hook.state import REMEMBERED, HookState
 from ...routes.hook.step import HookAnswer, HookStep
+from .wakeups import is_wakeup
 
-# The person scheduled these, or a task has news: the same answer each time is no loop.
-_WAKEUPS = ("loop_wakeup", "schedule_wakeup", "poll_event")
 _DELIBERATE: Message = ("session/control", {"action": "ignore-next-run"})
 
 
@@ -70,8 +69,7 @@ def _opening(text: object) -> str:
 
 def _prompt(event: Json, state: State) -> list[Message]:
     text, source = text_of(event.get("prompt")), event.get("source")
-    automatic = text.startswith("<task-notification>") or _opening(text) in state.scheduled
-    if source in _WAKEUPS or (automatic and source != "user"):
+    if is_wakeup(text, source) or (_opening(text) in state.scheduled and source != "user"):
         return [_DELIBERATE, prompt(text, "host")]
     # Not every release names the source, and a scheduled prompt may have been expanded.
     scheduled = [_DELIBERATE] if source is None and state.scheduled else []

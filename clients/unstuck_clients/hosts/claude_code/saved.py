@@ -2,27 +2,15 @@
 
 from collections.abc import Iterator
 
-from ...formats.apis.parts import (
-    INTERRUPTED,
-    add_response,
-    add_results,
-)
+from ...formats.apis.parts import INTERRUPTED, add_response, add_results
 from ...formats.content import text_of
-from ...formats.fields import (
-    Record,
-    as_record,
-    as_records,
-    as_text,
-    count,
-    identifier,
-    tokens_of,
-)
+from ...formats.fields import Record, as_record, as_records, as_text, count, identifier, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out
+from .wakeups import is_wakeup
 
 _LOCAL_OUTPUT = ("<local-command-", "<bash-")
-_FROM_HOST = ("<task-notification>", "Stop hook feedback:")
 
 
 def recognises(record: Record) -> bool:
@@ -156,7 +144,9 @@ def _add_prompt(builder: StepBuilder, record: Record, text: str, *, steers: bool
         builder.infer_run_end(interrupted=True)
     elif text.startswith(_LOCAL_OUTPUT):
         pass
-    elif record.get("isMeta") or source == "system" or text.startswith(_FROM_HOST):
+    elif is_wakeup(text, source):
+        builder.injected(text, deliberate=True)
+    elif record.get("isMeta") or source == "system" or text.startswith("Stop hook feedback:"):
         builder.injected(text)
     else:
         builder.prompt(text, "user" if source == "typed" else None, steers=steers)

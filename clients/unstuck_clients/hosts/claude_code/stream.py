@@ -3,14 +3,13 @@
 from unstuck_protocol import Channel, Report, SessionClose
 
 from ...formats.apis.deltas import messages_deltas
-from ...formats.apis.parts import add_results
+from ...formats.apis.parts import add_results, add_streamed_response
 from ...formats.builder import ReportBuilder
 from ...formats.content import text_of
-from ...formats.fields import Record, Tokens, as_record, as_records, as_text, count, tokens_of
+from ...formats.fields import Record, Tokens, as_record, as_text, count, tokens_of
 from ...formats.streams.translator import MAIN, Translator
 
 MAX_SUBAGENTS = 64
-_BLOCKS: dict[str, Channel] = {"thinking": "thinking", "text": "text"}
 
 
 class _Speaker(ReportBuilder):
@@ -22,16 +21,15 @@ class _Speaker(ReportBuilder):
         self.streamed: set[Channel] = set()
         # Deltas have come since the last whole block, which the next one will repeat.
         self.ahead = False
-        self.tokens = Tokens(0, 0)
+        self.tokens = Tokens()
 
     def begin_message(self, message_id: str) -> None:
         self.end_turn()
-        self.message_id, self.streamed, self.tokens = message_id, set(), Tokens(0, 0)
+        self.message_id, self.streamed, self.tokens = message_id, set(), Tokens()
 
 
 class ClaudeCodeStream(Translator):
     format = "claude-code"
-    counts_each_response = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -89,14 +87,14 @@ class ClaudeCodeStream(Translator):
             case "message_start":
                 message = as_record(event.get("message"))
                 agent.begin_message(as_text(message.get("id")))
-                self._count_so_far(agent, message.get("usage"))
+                self._count(agent, message.get("usage"))
             case "content_block_delta":
                 for channel, text in messages_deltas(event):
                     agent.streamed.add(channel)
                     agent.ahead = True
                     agent.say(channel, text)
             case "message_delta":
-                self._count_so_far(agent, event.get("usage"))
+                self._count(agent, event.get("usage"))
             case "message_stop":
                 agent.end_response()
 
@@ -105,24 +103,19 @@ class ClaudeCodeStream(Translator):
         if message_id and message_id != agent.message_id and not agent.ahead:
             agent.begin_message(message_id)
         agent.message_id, agent.ahead = message_id, False
-        self._count_so_far(agent, message.get("usage"))
-        for block in as_records(message.get("content")):
-            kind = as_text(block.get("type"))
-            if kind == "tool_use":
-                agent.announce(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
-            elif kind in _BLOCKS and _BLOCKS[kind] not in agent.streamed:
-                agent.say(_BLOCKS[kind], as_text(block.get(kind)))
+        self._count(agent, message.get("usage"))
+        add_streamed_response(agent, message.get("content"), agent.streamed)
 
     def _user(self, agent: _Speaker, content: object) -> None:
         # In the middle of a run, text is the host's own: a skill, a summary, a hook's feedback.
         if not add_results(agent, content) and not agent.running:
             agent.prompt(text_of(content) or None)
 
-    def _count_so_far(self, agent: _Speaker, usage: object) -> None:
+    def _count(self, agent: _Speaker, usage: object) -> None:
         """Each record of a message repeats its usage so far."""
         before, now = agent.tokens, tokens_of(usage) or agent.tokens
         agent.tokens = Tokens(max(before.read, now.read), max(before.written, now.written))
-        self._count(agent.tokens.since(before))
+        self.tokens = self.tokens.plus(agent.tokens.since(before))
 
     def _close(self, session: str) -> None:
         if agent := self._subagents.pop(session, None):

@@ -5,16 +5,7 @@ from collections.abc import Iterator
 
 from ...formats.apis.messages import add_item
 from ...formats.content import flatten, text_of
-from ...formats.fields import (
-    Record,
-    as_record,
-    as_records,
-    as_text,
-    count,
-    identifier,
-    parsed,
-    tokens_of,
-)
+from ...formats.fields import Record, as_record, as_records, as_text, count, identifier, parsed, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out

@@ -1,7 +1,7 @@
 """`codex exec --json`. It has whole items only, and leaves out patches and search results."""
 
 from ...formats.content import digest_of, flatten
-from ...formats.fields import Record, as_record, as_text, tokens_of
+from ...formats.fields import Record, as_record, as_text
 from ...formats.streams.translator import Translator
 
 
@@ -29,7 +29,6 @@ class CodexStream(Translator):
             case "item.completed":
                 self._completed(item)
             case "turn.completed":
-                self._count(tokens_of(record.get("usage")))
                 agent.end_run()
             case "turn.failed":
                 agent.end_run(as_text(as_record(record.get("error")).get("message")) or "failed")

@@ -3,22 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ...formats.apis.parts import (
-    add_response,
-    add_results,
-    function_response,
-    is_summary,
-)
+from ...formats.apis.parts import add_response, add_results, function_response, is_summary
 from ...formats.builder import RequestedCall
 from ...formats.content import flatten, text_of
-from ...formats.fields import (
-    Record,
-    as_record,
-    as_records,
-    as_text,
-    identifier,
-    tokens_of,
-)
+from ...formats.fields import Record, as_record, as_records, as_text, identifier, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out

@@ -3,7 +3,7 @@
 from collections import deque
 
 from ...formats.content import digest_of
-from ...formats.fields import Record, Tokens, as_record, as_text, count
+from ...formats.fields import Record, as_record, as_text
 from ...formats.streams.translator import Translator
 from .output import unwrapped
 
@@ -56,8 +56,6 @@ class GeminiStream(Translator):
             self._agent.result(call_id, output, False, unseen)
 
     def _result(self, record: Record) -> None:
-        stats = as_record(record.get("stats"))
-        self._count(Tokens(count(stats.get("input_tokens")), count(stats.get("output_tokens"))))
         error = as_record(record.get("error"))
         message = (as_text(error.get("message")) or "failed") if record.get("status") == "error" else None
         # The host's own limits and refusals are named FatalTurnLimitedError and the like.

@@ -3,15 +3,7 @@
 from collections.abc import Iterator
 
 from ...formats.builder import RequestedCall
-from ...formats.fields import (
-    Record,
-    as_record,
-    as_records,
-    as_text,
-    first,
-    identifier,
-    tokens_of,
-)
+from ...formats.fields import Record, as_record, as_records, as_text, first, identifier, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 

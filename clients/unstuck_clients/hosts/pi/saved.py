@@ -2,18 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...formats.apis.parts import (
-    add_response,
-    error_flag,
-)
+from ...formats.apis.parts import add_response, error_flag
 from ...formats.content import text_of
-from ...formats.fields import (
-    Record,
-    as_record,
-    as_text,
-    identifier,
-    tokens_of,
-)
+from ...formats.fields import Record, as_record, as_text, identifier, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out

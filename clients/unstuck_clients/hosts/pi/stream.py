@@ -2,21 +2,16 @@
 
 from unstuck_protocol import Channel, Report
 
+from ...formats.apis.parts import add_streamed_response
 from ...formats.content import text_of
 from ...formats.fields import Record, as_record, as_records, as_text, tokens_of
 from ...formats.streams.translator import Translator
 
-_DELTAS: dict[str, Channel] = {
-    "thinking_delta": "thinking",
-    "text_delta": "text",
-    "toolcall_delta": "tool_args",
-}
-_BLOCKS: dict[str, Channel] = {"thinking": "thinking", "text": "text"}
+_DELTAS: dict[str, Channel] = {"thinking": "thinking", "text": "text", "toolcall": "tool_args"}
 
 
 class PiStream(Translator):
     format = "pi"
-    counts_each_response = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +43,7 @@ class PiStream(Translator):
                 self._agent.end_turn()
             case "message_update":
                 event = as_record(record.get("assistantMessageEvent"))
-                if channel := _DELTAS.get(as_text(event.get("type"))):
+                if channel := _DELTAS.get(as_text(event.get("type")).removesuffix("_delta")):
                     self._streamed.add(channel)
                     self._agent.say(channel, as_text(event.get("delta")))
             case "message_end":
@@ -67,18 +62,16 @@ class PiStream(Translator):
                 self._agent.result(call_id, message.get("content"), bool(message.get("isError")))
 
     def _assistant(self, message: Record) -> None:
-        self._count(tokens_of(message.get("usage")))
+        self.tokens = self.tokens.plus(tokens_of(message.get("usage")))
         self._stop_reason = as_text(message.get("stopReason"))
         self._error = as_text(message.get("errorMessage"))
-        streamed, self._streamed = self._streamed, set()
-        for block in as_records(message.get("content")):
-            kind = as_text(block.get("type"))
-            if kind == "toolCall" and self._stop_reason not in ("error", "aborted"):
-                self._agent.announce(
-                    as_text(block.get("id")), as_text(block.get("name")), block.get("arguments")
-                )
-            elif kind in _BLOCKS and _BLOCKS[kind] not in streamed:
-                self._agent.say(_BLOCKS[kind], as_text(block.get(kind)))
+        # The calls of a response that broke off are never run.
+        runs_calls = self._stop_reason not in ("error", "aborted")
+        blocks = [
+            it for it in as_records(message.get("content")) if runs_calls or it.get("type") != "toolCall"
+        ]
+        add_streamed_response(self._agent, blocks, self._streamed)
+        self._streamed = set()
         self._agent.end_response()
 
     def _settle(self, *, aborted: bool = False) -> None:
