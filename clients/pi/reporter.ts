@@ -145,8 +145,9 @@ export class Reporter {
   private failureOf({ errorMessage }: AssistantMessage): RunEnd {
     const error = errorMessage || "The request failed";
     if (!this.http || this.http.status < 400) return { error };
-    const wait = this.http.headers["retry-after"];
-    return { error: wait ? `${error}\nRetry-After: ${wait}` : error, status: this.http.status };
+    const { headers, status } = this.http;
+    const wait = ["retry-after-ms", "retry-after"].find((name) => headers[name]);
+    return { error: wait ? `${error}\n${wait}: ${headers[wait]}` : error, status };
   }
 
   private async settled(aborted: boolean): Promise<void> {

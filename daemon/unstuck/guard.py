@@ -11,6 +11,7 @@ from unstuck_protocol.reports import Channel, ContextCompacted, Origin, Prompt, 
 from unstuck_protocol.requests import Capabilities, Classification, ControlAction
 
 from .faults import describe_fault
+from .local_zone import LOCAL_ZONE
 from .session.door import Input, Timeout
 from .session.policy import ACTIONS, Overrides
 from .session.session import Session
@@ -50,7 +51,7 @@ class Guard:
         )
         values = check_settings(settings)
         host = Capabilities(retry=values.get("retry"))
-        self._session = Session("", Config(values), host, overrides)
+        self._session = Session("", Config(values, zone=LOCAL_ZONE), host, overrides)
         self._intake = self._session.intake
         self._clock = clock
         self._has_failed = False
@@ -166,4 +167,4 @@ class Guard:
 
 def classify_error(message: str, status: int | None = None, **settings: Any) -> Classification:
     """What a provider's error means, and whether to retry. Keyword arguments are settings."""
-    return diagnose(message, status, resolve_settings(check_settings(settings)), time.time())
+    return diagnose(message, status, resolve_settings(check_settings(settings)), time.time(), LOCAL_ZONE)

@@ -151,10 +151,13 @@ class ErrorClassify(Params):
     session: str | None = None
 
 
-class Classification(Struct, frozen=True):
+class Classification(Struct, frozen=True, omit_defaults=True):
+    """`max_retries` is set for an error that may well be permanent, though its wording does not say so."""
+
     error_class: ErrorClass = field(name="class")
     retry: bool
     retry_after_s: float | None
+    max_retries: int | None = None
 
 
 class RoundsStart(SessionParams):

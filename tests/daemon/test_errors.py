@@ -1,10 +1,12 @@
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unstuck.unattended.errors import classify, reset_at
+from unstuck.unattended.error_waits import reset_at
+from unstuck.unattended.errors import classify
 from unstuck_protocol import Settings
 
 CLASSES = {
@@ -31,12 +33,19 @@ CLASSES = {
         ("code: tool_use_failed", 400),
         ("expected value at line 1 column 1", None),
         ("Something broke, see https://example.com/billing/payment-required", None),
+        ("An error occurred (ServiceQuotaExceededException) when calling the Converse operation", 400),
+        ("Too much is in flight for your balance.\nRetry-After: 20", 402),
     ],
     "quota": [
         ("You are over this week's usage limit", 400),
         ("Weekly token allowance used up", 429),
         ("Rate limited. Try again in 5 hours.", 429),
         ("You exceeded your current quota: RequestsPerDayPerUser, retry in 9s", 429),
+        (
+            "You’ve hit your usage limit. Purchase more credits or try again later.",
+            None,
+        ),
+        ("Slow down.\nretry-after-ms: 86400000", 429),
     ],
     "auth": [
         ("", 401),
@@ -46,6 +55,7 @@ CLASSES = {
         ("InternalServerError: please reauthenticate", 500),
         ("Invalid API key · Retrying in 3 seconds", None),
         ("Nope. x-ratelimit-remaining: 99", 401),
+        ("Nope.\nRetry-After: 30", 401),
     ],
     "billing": [
         ("Error code: 402", None),
@@ -54,6 +64,11 @@ CLASSES = {
         ("Your team ran out of credits", 403),
         ("您的账户余额不足", 429),
         ("Requests per minute, limit: 0. Retry in 8s.", 429),
+        ("Quota exceeded. Check your plan and billing details.", None),
+        ("You are at your usage limit, and out of credits.", None),
+        ("Nope.\nRetry-After: 30", 402),
+        ("Insufficient balance\nRetry-After: 86400", 429),
+        ("You exceeded your current quota.\nretry-after-ms: 900", 429),
     ],
     "model": [
         ("The model acme-2.5 does not exist", 400),
@@ -66,11 +81,13 @@ CLASSES = {
         ("ContextWindowExceededError", 500),
         ("Request too large: 90000 tokens per minute allowed, 120000 asked", 429),
         ("The prompt has more than the 8192 allowed", None),
+        ("authentication_error: big-3 supports only 256K context.", 401),
     ],
     "request": [
         ("Provider returned error: unsupported parameter top_k", 400),
-        ("No.", 400),
-        ("[422] no", None),
+        ("No.", 451),
+        ("unstuck_stopped: `curl` timed out 4 times", 400),
+        ("invalid_request_error: unknown parameter seed", 400),
         ("messages[3].role is odd", None),
         ("temperature must lie between 0 and 2", None),
         ("Stopped by the content filter", None),
@@ -85,6 +102,24 @@ CLASSES = {
 def test_class(expected, message, status):
     result = classify(message, status, Settings())
     assert (result.error_class, result.retry) == (expected, expected == "transient")
+
+
+@pytest.mark.parametrize(
+    ("message", "status", "most"),
+    [
+        ("No.", 400, 3),
+        ("Nothing here", 404, 3),
+        ("[422] no", None, 3),
+        ("BadRequestError: the gnomes are out", None, 3),
+        ('{"type": "invalid_request_error", "message": "The gnomes are out"}', 400, 3),
+        ("No.", 500, None),
+        ("No.", None, None),
+        ("Overloaded", 400, None),
+    ],
+)
+def test_a_refusal_of_unknown_wording_earns_a_few_retries(message, status, most):
+    found = classify(message, status, Settings())
+    assert (found.retry, found.max_retries) == (True, most)
 
 
 def test_the_given_status_outranks_one_in_the_text():
@@ -152,6 +187,27 @@ def unix(iso):
 )
 def test_reset_time(message, expected):
     assert reset_at(message, unix("2027-03-13T12:00Z")) == (expected and unix(expected))
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("or try again at 11:12 PM.", "2027-03-13T14:12Z"),
+        ("or try again at 5:12 PM.", "2027-03-14T08:12Z"),
+        ("or try again at Mar 20th, 2027 5:12 AM.", "2027-03-19T20:12Z"),
+        ("resets 10pm", "2027-03-13T13:00Z"),
+        ("resets 10pm (UTC)", "2027-03-13T22:00Z"),
+        # It is 9 PM, and the limit ends some seconds into this minute.
+        ("or try again at 9:00 PM.", "2027-03-13T12:01Z"),
+        ("resets 10pm PST", None),
+        ("resets 10pm (Mars)", None),
+        ("resets at 2027-03-14 10:00:00", None),
+    ],
+)
+def test_a_time_printed_for_the_person_is_local(message, expected):
+    assert reset_at(message, unix("2027-03-13T12:00Z"), ZoneInfo("Asia/Tokyo")) == (
+        expected and unix(expected)
+    )
 
 
 def test_users_patterns_win():

@@ -1,3 +1,6 @@
+import time
+from datetime import datetime
+
 import pytest
 
 from tests.support import Clock, types
@@ -83,6 +86,56 @@ def test_a_quota_is_waited_for_on_request_if_its_reset_is_known(setting):
     clock.now += retry.delay_s
     assert types(guard.end_run(error="Overloaded")) == ["retry"]
     assert types(guard.end_run(error="Rate limit exceeded: requests per day.")) == ["gave-up"]
+
+
+@pytest.fixture
+def in_new_york(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "America/New_York")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_a_local_reset_is_waited_for_across_a_change_of_the_clocks(in_new_york):
+    guard, clock = make(unattended=True)
+    clock.now = datetime.fromisoformat("2027-03-13T23:00-05:00").timestamp()
+    error = "You’ve hit your usage limit. Purchase more credits or try again at 5:00 AM."
+    (retry,) = guard.end_run(error=error)
+    assert (types([retry]), retry.error_class, retry.delay_s) == (["retry"], "quota", 5 * 3600)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("Retry-After: Fri, 01 Jan 2027 00:01:30 GMT", ("transient", 90)),
+        ("Retry-After: Fri, 01 Jan 2027 03:00:00 GMT", ("quota", 10_800)),
+        ("Retry-After: Thu, 31 Dec 2026 23:00:00 GMT", ("transient", 2)),
+        ("retry-after-ms: 4500", ("transient", 4.5)),
+        ("x-ratelimit-reset: 1798771600", ("transient", 2)),
+    ],
+)
+def test_a_header_sets_the_wait(header, expected):
+    guard, clock = make(unattended=True)
+    clock.now = 1_798_761_600
+    (retry,) = guard.end_run(error=f"Too many requests\n{header}", status=429)
+    assert (retry.error_class, retry.delay_s) == expected
+
+
+def test_a_refusal_of_unknown_wording_is_retried_three_times_even_after_other_errors():
+    guard, _ = make(unattended=True)
+    assert types(guard.end_run(status=503) + guard.end_run(status=503)) == ["retry"] * 2
+    assert [types(guard.end_run(error="No.", status=400))[0] for _ in range(4)] == ["retry"] * 3 + ["gave-up"]
+
+
+def test_giving_up_on_unknown_wording_does_not_end_the_rounds():
+    guard, clock = make()
+    guard.end_run("Deployed.")
+    guard.command("/loop 5m Check the shop.")
+    events = [guard.end_run(error="Nothing here", status=404) for _ in range(4)]
+    assert types(events[-1]) == ["gave-up", "notice"]
+    clock.now += 300
+    assert types(guard.tick()) == ["round"]
 
 
 def test_unattended_retries_for_two_hours():

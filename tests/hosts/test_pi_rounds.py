@@ -36,13 +36,20 @@ def test_print_mode_stays_open_until_the_judge_sees_sameness(pi, model):
 
 def test_loop_goes_on_through_a_correction_a_retry_and_a_failing_judge(pi, model):
     configure(pi, rounds_max=3, retry_base_s=0.01)
-    model.script = [THINKING_LOOP, Reply("Waiting."), HttpError(503), Reply("Waiting."), Reply("Waiting.")]
+    model.script = [THINKING_LOOP, Reply("Queued."), HttpError(503), Reply("Building."), Reply("Testing.")]
     model.side = lambda request: HttpError(400)
     run = install(pi).run("/loop Check CI")
     assert run.returncode == 0, run.stderr
     assert "limit of 3 rounds" in run.stderr
     assert corrections(model) == [0, 1, 1, 1, 1]
     assert len(model.side_requests) == 2
+
+
+def test_equal_rounds_end_the_loop_without_a_judge(pi, model):
+    model.script = [Reply("Waiting.")] * 2
+    run = install(pi).run("/loop Check CI")
+    assert (run.returncode, model.side_requests) == (0, []), run.stderr
+    assert "Round 2 said the same" in run.stderr
 
 
 def test_loop_that_is_stopped_fails(pi, model):

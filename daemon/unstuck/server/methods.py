@@ -30,7 +30,7 @@ def answer_request(hub: Hub, peer: Peer, params: requests.Request, now: float) -
             known = None if params.session is None else table.entries.get(params.session)
             defaults = resolve_settings(table.default_config.values, peer.settings)
             settings = known.session.view.settings if known else defaults
-            return diagnose(params.message, params.status, settings, now)
+            return diagnose(params.message, params.status, settings, now, table.default_config.zone)
         case _:
             return _answer_for_session(hub, peer, params, now)
 

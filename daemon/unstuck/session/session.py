@@ -278,7 +278,8 @@ class Session:
         if not self._running and self._ignore_next_run:
             self._run_counts = self._ignore_next_run = False
         counts, self._run_counts = self._run_counts, True
-        failure = diagnose(report.error or "", report.status, self._settings, now) if report.failed else None
+        error, zone = report.error or "", self._config.zone
+        failure = diagnose(error, report.status, self._settings, now, zone) if report.failed else None
         continues = self._delivery.continues_run(report, now)
         # The correction may have been reported before the end of the run that we cut.
         self._running = continues and self._running and not self._delivery.unsent

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..local_zone import LOCAL_ZONE
 from ..refusal import InvalidInput
 from .values import Config, check_settings
 
@@ -23,7 +24,7 @@ def load_config(cwd: Path | None, flags: Mapping[str, Any] | None = None) -> Con
     config = _load(user_config_file(), confined=False) or Config()
     if cwd is not None:
         config = config.under(_load_project(cwd))
-    return config.under(Config(flags or {}))
+    return config.under(Config(flags or {}, zone=LOCAL_ZONE))
 
 
 def _load_project(cwd: Path) -> Config:

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from typing import Any
 
 import msgspec
@@ -31,11 +32,12 @@ class Config:
     values: Mapping[str, Any] = field(default_factory=dict)
     questions: str | None = None
     warnings: tuple[str, ...] = ()
+    # The zone in which hosts print a time that names none.
+    zone: tzinfo | None = None
 
     def under(self, other: "Config") -> "Config":
-        return Config(
-            {**self.values, **other.values}, other.questions or self.questions, self.warnings + other.warnings
-        )
+        values, questions = {**self.values, **other.values}, other.questions or self.questions
+        return Config(values, questions, self.warnings + other.warnings, other.zone or self.zone)
 
 
 def resolve_settings(*layers: Mapping[str, Any]) -> Settings:

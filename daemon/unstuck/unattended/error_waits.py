@@ -6,6 +6,9 @@ from zoneinfo import ZoneInfo
 
 _READ_CHARS = 4000
 _LONGEST_S = 400 * 86400
+# Times are printed without seconds, and clocks differ, so one that has just passed is not tomorrow's.
+_JUST_PASSED = timedelta(minutes=10)
+_SHORTLY = timedelta(minutes=1)
 _UNIT_S = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _SPELLED = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "five": 5, "ten": 10, "thirty": 30}
 
@@ -21,7 +24,10 @@ _WAIT = re.compile(
 _CLOCK_WAIT = re.compile(r"(?:again|retry|resets?) in (\d{1,3}):(\d\d):(\d\d)")
 _BARE_WAIT = re.compile(
     r"(?:retry[ _-]?(?:after|delay)|resets?(?:[_-](?:in|after)|(?=_sec)))(?:[ _-]?(ms|seconds|secs?|s))?"
-    r"""[\\"':= ]{1,6}(?:\{ ?seconds: )?(\d{1,7}(?:\.\d{1,12})?)(?![\d:/-]|\.\d| ?[ap]m)"""
+    r"""[\\"':= ]{1,6}(?:\{ ?seconds: )?(\d{1,9}(?:\.\d{1,12})?)(?![\d:/-]|\.\d| ?[ap]m)"""
+)
+_RETRY_HEADER = re.compile(
+    r"""retry[_-]after(?:-ms)?[\\"':= ]{1,6}(?:[a-z]{3,9}, [\w :-]{15,30}gmt|[\d.]{1,20})""", re.IGNORECASE
 )
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -37,7 +43,9 @@ _MOMENT = re.compile(
     r"|(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}|(?P<tomorrow>tomorrow))(?:t|,? (?:at )?))?"
     r"(?:(?P<hour>\d\d?)(?=:| ?[ap]m)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?)?|midnight)"
     r" ?(?P<half>[ap]m)? ?\(?(?:(?P<name>[a-z]{3,12}(?:/[\w+-]{1,30}){1,2})"
-    r"|(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?|(?:utc|gmt|z)\b)",
+    r"|(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?|(?:utc|gmt|z)\b"
+    # A host prints "5:12 PM" for the person, in their zone. A server's bare "17:12" could be in any.
+    r"|(?P<local>(?<=[ap]m))(?! ?\(| (?-i:[A-Z]{2,5})\b))",
     re.IGNORECASE | re.ASCII,
 )
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -48,6 +56,15 @@ def readable(message: str) -> str:
     if len(message) > 2 * _READ_CHARS:
         message = f"{message[:_READ_CHARS]} {message[-_READ_CHARS:]}"
     return " ".join(message.replace("’", "'").split())
+
+
+def retry_header(message: str) -> str:
+    found = _RETRY_HEADER.search(readable(message))
+    return found[0] if found else ""
+
+
+def without_retry_header(message: str) -> str:
+    return _RETRY_HEADER.sub("", message)
 
 
 def stated_wait(message: str) -> float | None:
@@ -69,15 +86,18 @@ def _seconds(amount: str, unit: str) -> float:
     return number * float(_UNIT_S.get(unit[:3]) or _UNIT_S[unit[0]])
 
 
-def reset_at(message: str, now: float) -> float | None:
-    """The Unix time at which the message says a limit ends. None if it is past, or its zone is not given."""
+def reset_at(message: str, now: float, local: tzinfo | None = None) -> float | None:
+    """The Unix time at which the message says a limit ends. None if it is past, or its zone is unknown."""
     text = readable(message)
     cue = _RESET_CUE.search(text)
     if match := _UNIX_RESET.search(text):
         moment = float(match[1])
     elif cue and (match := _MOMENT.search(text, cue.end(), cue.end() + 300)):
         try:
-            moment = _next_moment(match, datetime.fromtimestamp(now, _zone(match))).timestamp()
+            zone = _zone(match) if match["local"] is None else local
+            if zone is None:
+                return None
+            moment = _next_moment(match, datetime.fromtimestamp(now, zone)).timestamp()
         except (ValueError, KeyError, OSError, OverflowError):  # No such date, or no such zone.
             return None
     else:
@@ -111,4 +131,6 @@ def _next_moment(match: re.Match[str], now: datetime) -> datetime:
     if match["weekday"]:
         moment += timedelta(days=(_WEEKDAYS.index(match["weekday"].lower()) - now.weekday()) % 7)
         return moment if moment > now else moment + timedelta(weeks=1)
+    if not match["tomorrow"] and (now - moment) % timedelta(days=1) < _JUST_PASSED:
+        return now + _SHORTLY
     return moment + timedelta(days=1) if match["tomorrow"] or moment <= now else moment

@@ -4,28 +4,26 @@ import re
 
 from unstuck_protocol import Classification, ErrorClass, Settings
 
+from ..evidence.words import errors as phrases
 from ..settings.patterns import matches
-from . import error_phrases as phrases
-from .error_waits import readable, reset_at, stated_wait
-
-__all__ = ["classify", "reset_at"]
+from .error_waits import readable, stated_wait, without_retry_header
 
 # A limit that reopens sooner than this is waited out like any other passing error.
-_QUOTA_WAIT_S = 3600
+QUOTA_WAIT_S = 3600
 _BY_STATUS: dict[int | None, ErrorClass] = {
-    400: "request",
     401: "auth",
     402: "billing",
     403: "auth",
-    404: "model",
     405: "request",
     407: "auth",
     410: "model",
     413: "overflow",
     415: "request",
-    422: "request",
     451: "request",
 }
+# Gateways send these for passing trouble too, so with unknown wording they earn a few retries.
+_DOUBTFUL = (400, 404, 422)
+_DOUBTFUL_RETRIES = 3
 # These say "not now" whatever the body says.
 _UNAVAILABLE = (408, 503, 504, 529)
 _OWN_RETRY = re.compile("retrying", re.IGNORECASE)
@@ -38,20 +36,27 @@ def classify(message: str, status: int | None, settings: Settings) -> Classifica
     error_class = _built_in_class(readable(message), status)
     if any(matches(pattern, message) for pattern in settings.transient_patterns):
         error_class = "transient"
-    elif error_class == "transient" and any(matches(p, message) for p in settings.permanent_patterns):
+    elif error_class in ("transient", None) and any(matches(p, message) for p in settings.permanent_patterns):
         error_class = "request"
+    if error_class is None:
+        return Classification("transient", True, wait or None, _DOUBTFUL_RETRIES)
     can_wait = error_class in ("transient", "quota")
     return Classification(error_class, error_class == "transient", wait if wait and can_wait else None)
 
 
-def _built_in_class(message: str, status: int | None) -> ErrorClass:
-    """What the words say outranks the status, which gateways rewrite and providers misuse."""
+def _built_in_class(message: str, status: int | None) -> ErrorClass | None:
+    """None is a refusal of unknown cause. The words outrank the status, which gateways rewrite."""
     text = _JOINT.sub(" ", _ADDRESS.sub(" ", message)).lower()
-    # A client announces its own retry whatever the error was, so only the provider's wait is evidence.
-    wait = stated_wait(_OWN_RETRY.sub("", message))
+    if phrases.STOPPED_BY_US(text):
+        return "request"
     if status is None or status < 400:
         stated = phrases.STATUS.search(text)
         status = int(stated[1]) if stated else None
+    # A client announces its own retry whatever the error was, and a gateway adds its header to any.
+    evidence = _OWN_RETRY.sub("", message)
+    if status in _BY_STATUS or phrases.BILLING(text) or phrases.PLAN_EXCEEDED(text):
+        evidence = without_retry_header(evidence)
+    wait = stated_wait(evidence)
     return _limit_class(message, text, wait) or _fault_class(text, status, wait)
 
 
@@ -62,9 +67,10 @@ def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | No
     if phrases.OVERFLOW(text):
         return "overflow"
     short_window = phrases.SHORT_WINDOW(text)
-    if phrases.BILLING(text) and not short_window and wait is None:
+    only_an_offer = phrases.USAGE_WINDOW(text) and phrases.OR_WAIT(text)
+    if phrases.BILLING(text) and not (short_window or only_an_offer) and wait is None:
         return "billing"
-    if wait is not None and wait >= _QUOTA_WAIT_S:
+    if wait is not None and wait >= QUOTA_WAIT_S:
         return "quota"
     plan_exceeded = phrases.PLAN_EXCEEDED(text)
     reopens_soon = short_window or wait is not None
@@ -78,7 +84,7 @@ def _limit_class(message: str, text: str, wait: float | None) -> ErrorClass | No
     return "billing" if plan_exceeded and not phrases.PLAN_MEANS_RATE(message.lower()) else None
 
 
-def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass:
+def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClass | None:
     if status in _UNAVAILABLE or phrases.PASSING(text):
         return "transient"
     if status != 401 and (phrases.THROTTLED(text) or phrases.SHORT_WINDOW(text)):
@@ -92,7 +98,7 @@ def _fault_class(text: str, status: int | None, wait: float | None) -> ErrorClas
     return _refusal_class(text, status)
 
 
-def _refusal_class(text: str, status: int | None) -> ErrorClass:
+def _refusal_class(text: str, status: int | None) -> ErrorClass | None:
     if phrases.MODERATED(text):
         return "request"
     relayed = status in (400, 403) and phrases.NOT_THE_PROVIDER(text)
@@ -101,8 +107,11 @@ def _refusal_class(text: str, status: int | None) -> ErrorClass:
     # Some providers call every refusal an invalid request, so a telling status goes first.
     if by_status and by_status != "request":
         return by_status
-    if phrases.NAMES_A_FIELD(text) and (by_status or status is None):
+    may_be_refused = by_status or status is None or status in _DOUBTFUL
+    if phrases.NAMES_A_FIELD(text) and may_be_refused:
         return "request"
-    if phrases.TOO_BIG(text) and (by_status or status is None):
+    if phrases.TOO_BIG(text) and may_be_refused:
         return "overflow"
-    return "request" if by_status or phrases.REQUEST(text) else "transient"
+    if by_status or phrases.REQUEST(text):
+        return "request"
+    return None if status in _DOUBTFUL or phrases.REFUSED(text) else "transient"

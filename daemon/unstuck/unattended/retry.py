@@ -2,12 +2,16 @@
 
 import random
 from collections.abc import Callable
+from datetime import tzinfo
+
+from msgspec.structs import replace
 
 from unstuck_protocol import Classification, GaveUp, Retry, Settings
 from unstuck_protocol.events import Stamp
 
 from ..durations import spoken
-from .errors import classify, reset_at
+from .error_waits import reset_at, retry_header
+from .errors import QUOTA_WAIT_S, classify
 
 _PERMANENT = {
     "auth": "The provider refused the credentials",
@@ -18,13 +22,21 @@ _PERMANENT = {
 }
 
 
-def diagnose(message: str, status: int | None, settings: Settings, now: float) -> Classification:
+def diagnose(
+    message: str, status: int | None, settings: Settings, now: float, zone: tzinfo | None = None
+) -> Classification:
     """Like `classify`, but a reset given as a time of day becomes a wait."""
     found = classify(message, status, settings)
-    if found.error_class == "quota" and found.retry_after_s is None:
-        reset = reset_at(message, now)
-        if reset is not None and reset > now:
-            return Classification("quota", False, reset - now)
+    if found.retry_after_s is None and found.error_class in ("transient", "quota"):
+        # A rate limit's headers say when each of its windows ends, so only `Retry-After` is its wait.
+        text = message if found.error_class == "quota" else retry_header(message)
+        if reset := reset_at(text, now, zone):
+            late = found.error_class == "transient" and reset - now >= QUOTA_WAIT_S
+            return (
+                Classification("quota", False, reset - now)
+                if late
+                else replace(found, retry_after_s=reset - now)
+            )
     return found
 
 
@@ -45,18 +57,19 @@ def explain(failure: Classification) -> str:
 class Retries:
     def __init__(self, stamp: Callable[[], Stamp]) -> None:
         self._stamp = stamp
-        self._failures = 0
+        self._failures = self._doubtful = 0
         self._failing_since = 0.0
         self.due: float | None = None
 
     def clear(self) -> None:
-        self._failures = 0
+        self._failures = self._doubtful = 0
         self.due = None
 
     def failed(self, failure: Classification, settings: Settings, now: float) -> Retry | GaveUp:
         if not self._failures:
             self._failing_since = now
         self._failures += 1
+        self._doubtful = self._doubtful + 1 if failure.max_retries else 0
         attempt = self._failures
         delay = max(self._backoff(settings, now), failure.retry_after_s or 0.0)
         if failure.error_class == "quota":
@@ -77,6 +90,8 @@ class Retries:
     def _reason_to_give_up(self, failure: Classification, settings: Settings, due: float) -> str | None:
         if not passes(failure, settings):
             return explain(failure)
+        if failure.max_retries and self._doubtful > failure.max_retries:
+            return f"The provider still refused the request after {failure.max_retries} retries."
         if 0 < settings.retry_max_failures < self._failures:
             return f"The request still failed after {settings.retry_max_failures} retries."
         if 0 < settings.retry_for_s < due - self._failing_since:

@@ -109,10 +109,11 @@ class Rounds:
         before, loop.last_said = loop.last_said, said
         if before is None or not settings.rounds_compare:
             return self.compared(False, settings, now)
-        if ask_host:
+        same = clearly_same(before, said)
+        if ask_host and not same:
             self.question = RoundsCompare(self._stamp()[0], loop.number)
             return []
-        return self.compared(clearly_same(before, said), settings, now)
+        return self.compared(same, settings, now)
 
     def compared(self, same: bool, settings: Settings, now: float) -> list[Event]:
         loop, self.question = self._loop, None

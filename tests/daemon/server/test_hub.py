@@ -79,9 +79,9 @@ def test_a_batch_is_answered_whole_after_the_question():
     ("reply", "outcome", "then"),
     [
         ({"result": {"same": True}}, "In other words: no change.", "rounds-stopped"),
-        ({"result": {"same": False}}, "No change.", "round"),
-        ({"error": {"code": 1, "message": "no model"}}, "No change.", "round"),
-        (None, "No change.", "round"),
+        ({"result": {"same": False}}, "CI at 70%", "round"),
+        ({"error": {"code": 1, "message": "no model"}}, "CI at 70%", "round"),
+        (None, "CI at 70%", "round"),
     ],
 )
 def test_the_hosts_judge_is_asked_once_a_round(reply, outcome, then):
@@ -91,6 +91,13 @@ def test_the_hosts_judge_is_asked_once_a_round(reply, outcome, then):
     (question,) = bench.send("run/end", session="s", outcome=outcome)
     assert (question["method"], question["params"]) == ("rounds/compare", {"session": "s", "round": 2})
     assert gist(bench.answer(question, **reply) if reply else bench.wait(61)) == [then]
+
+
+def test_equal_rounds_need_no_judge():
+    bench = Bench(rounds_compare=True)
+    bench.send("rounds/start", session="s", text="Check CI.")
+    bench.send("run/end", session="s", outcome="No change.")
+    assert gist(bench.send("run/end", session="s", outcome="No change.")) == ["rounds-stopped"]
 
 
 @pytest.fixture

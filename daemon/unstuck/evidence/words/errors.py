@@ -41,6 +41,9 @@ PASSING = _any(
 # A gateway's bare wrapper, or an edge proxy's web page: its status is not the provider's word on the request.
 NOT_THE_PROVIDER = _any(r"provider returned error|doctype html|html>")
 
+# Our own proxy's refusal. It quotes a call, whose words say nothing of the provider.
+STOPPED_BY_US = _any(r"unstuck stopped")
+
 NO_ALLOWANCE = _any(r"limit: 0(?![.,]\d)\b|limit 0, |no free quota")
 
 OVERFLOW = _any(
@@ -55,6 +58,7 @@ OVERFLOW = _any(
     r"range of input length|model token limit|too large for model|too many (?:input|total text)",
     r"reduce the length of the messages|tokens \+ .?max new tokens|tokens limit reached|context overflow",
     rf"cannot truncate prompt|input token count…exceeds|{_CONTEXT} of only",
+    r"(?:supports only|only supports)(?: up to)? [\d,.]{1,12}[km]? (?:context|(?:input )?tokens)",
 )
 
 SHORT_WINDOW = _any(
@@ -85,12 +89,18 @@ BILLING = _any(
     r"arrear|overdue|past due|unpaid|(?:subscription|trial|plan) (?:has )?(?:expired|ended)",
     r"key limit exceeded|key with a higher…limit|have no quota|quota exceeded.{0,3}upgrade",
     r"requires? an? (?:\w+ )?(?:subscription|paid plan)|extra usage is required|usage not included",
+    r"to use…upgrade to",
 )
-# OpenAI means an empty account by this sentence; Google and Alibaba mean a rate limit.
-PLAN_EXCEEDED = _any(r"exceeded your current quota")
+# Beside a usage window, an offer of more credits is only the other way out.
+OR_WAIT = _any(r"or (?:try again|wait)|resets? (?:at|on|in|\d)")
+# OpenAI means an empty account by these sentences; Google and Alibaba mean a rate limit.
+PLAN_EXCEEDED = _any(r"exceeded your current quota|quota exceeded.{1,3}check your plan")
 PLAN_MEANS_RATE = _any(r"resource.exhausted|google|gemini|aliyun|alibabacloud")
 
-THROTTLED = _any(r"rate ?limit|too many requests|throttl|resource (?:has been )?exhausted|slow down")
+THROTTLED = _any(
+    r"rate ?limit|too many requests|throttl|resource (?:has been )?exhausted|slow down",
+    r"service quota exceeded|exceed(?:s|ed) (?:the|your) service quota",
+)
 
 AUTH = _any(
     rf"(?:invalid|incorrect|missing|no|expired|bad|wrong|revoked) (?:\w+ ){{0,2}}{_KEY}",
@@ -125,8 +135,10 @@ RETRYABLE = _any(
     r"(?:model|provider) (?:is )?(?:currently )?unavailable",
 )
 
+# These only spell out status 400 or 422, whatever its cause was.
+REFUSED = _any(r"invalid request error|bad request|unprocessable")
 REQUEST = _any(
-    r"invalid (?:request|argument|parameter|prompt|schema|value|type|image|url)|bad request|unprocessable",
+    r"invalid (?:request(?! error)|argument|parameter|prompt|schema|value|type|image|url)",
     r"(?:unsupported|unknown|unrecognized|missing required) (?:request )?(?:parameter|value|argument|field)",
     r"validation (?:error|exception)|field required|extra inputs are not permitted|keyword argument",
     r"(?:parameter|argument)…(?:invalid|not (?:valid|supported))|not supported (?:with|for|by) this model",
