@@ -1,10 +1,23 @@
+"""OpenHands' `StuckDetector`, asked after each prompt, call and result. Its nudge after errors counts too.
+
+The text before a call is dropped, so more calls look equal to it. Replies are not passed on, so its rule for
+monologues is idle.
+"""
+
 import logging
+import re
 
 from driving import serve
 from openhands.sdk.conversation.stuck_detector import StuckDetector
-from openhands.sdk.event import ActionEvent, MessageEvent, ObservationEvent
+from openhands.sdk.event import ActionEvent, AgentErrorEvent, MessageEvent, ObservationEvent
 from openhands.sdk.llm import Message, MessageToolCall, TextContent
 from openhands.sdk.tool import Action, Observation
+
+# Message lists mark no result as an error, so one that opens like a failure is given to its error rule.
+FAILURE = re.compile(
+    r"error|exception|traceback|fail|invalid|denied|not found|no such|(?:returncode>|exit code:? )[1-9]", re.I
+)
+OPENING_CHARS = 200
 
 
 class RecordedAction(Action):
@@ -50,6 +63,8 @@ def action(id, name, arguments):
 
 
 def observation(id, name, text):
+    if FAILURE.search(text[:OPENING_CHARS]):
+        return AgentErrorEvent(error=text, tool_name=name, tool_call_id=id)
     seen = RecordedObservation.from_text(text)
     return ObservationEvent(observation=seen, action_id=id, tool_name=name, tool_call_id=id)
 
@@ -59,7 +74,7 @@ def find_step(events):
     detector = StuckDetector(history)
     for step, event in events:
         history.append(event)
-        if detector.is_stuck():
+        if detector.get_action_error_nudge() or detector.is_stuck():
             return step
     return None
 
