@@ -17,6 +17,7 @@ export interface Detection {
   evidence: "strong" | "weak" | "notice";
   onset: { step: number; offset: number; channel: Channel | null };
   chars: number;
+  label?: string | null;
 }
 
 interface LoopInterruption {
@@ -29,6 +30,8 @@ export type Event = { version: 1; session: string; epoch: number } & (
   | { type: "detected"; detection: Detection; action: Action }
   | ({ type: "corrected"; message: string } & LoopInterruption)
   | ({ type: "stopped" } & LoopInterruption)
+  | { type: "deliberate"; detection: Detection }
+  | { type: "allowed"; detection: Detection; pattern: string | null; save: boolean }
   | { type: "reset" | "enabled" | "disabled" | "checkpoint" }
   | { type: "retry"; attempt: number; delay_s: number }
   | { type: "gave-up"; reason: string }
@@ -55,7 +58,14 @@ export interface Prompt {
   continuation?: boolean;
 }
 
-export type ToolResult = { name: string; args: unknown; result: string; error?: boolean; digest?: string };
+export type ToolResult = {
+  name: string;
+  args: unknown;
+  result: string;
+  error?: boolean;
+  digest?: string;
+  duration_s?: number;
+};
 
 export interface RunEnd {
   outcome?: string;

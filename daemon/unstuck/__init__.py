@@ -1,14 +1,26 @@
 """Notice when an agent is stuck. Only the names in `__all__` are public."""
 
 from unstuck_protocol import Checkpoint, Corrected, Detected, Detection, Disabled, Enabled, Event, GaveUp
-from unstuck_protocol.events import Notice, Reorient, Reset, Retry, Round, RoundsStopped, Stopped
+from unstuck_protocol.events import (
+    Allowed,
+    Deliberate,
+    Notice,
+    Reorient,
+    Reset,
+    Retry,
+    Round,
+    RoundsStopped,
+    Stopped,
+)
 
 from .guard import Guard, classify_error
 from .refusal import InvalidInput
 
 __all__ = [
+    "Allowed",
     "Checkpoint",
     "Corrected",
+    "Deliberate",
     "Detected",
     "Detection",
     "Disabled",

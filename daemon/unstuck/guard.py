@@ -81,9 +81,19 @@ class Guard:
         """The response ended, or was cut."""
         return self._report(StreamEnd("", response))
 
-    def tool_result(self, name: str, args: object, result: object, error: bool = False) -> list[Event]:
-        """One finished tool call. A result that is not text is judged by its `str`."""
-        return self._report(ToolResult("", name, args, None if result is None else str(result), error))
+    def tool_result(
+        self,
+        name: str,
+        args: object,
+        result: object,
+        error: bool | None = None,
+        *,
+        duration_s: float | None = None,
+    ) -> list[Event]:
+        """One finished call. A result that is not text is judged by its `str`. None means not known."""
+        text = None if result is None else str(result)
+        failed = None if error is None else bool(error)
+        return self._report(ToolResult("", name, args, text, failed, duration_s=duration_s))
 
     def end_turn(self) -> list[Event]:
         """One decision of the model and its calls are done."""
@@ -107,7 +117,7 @@ class Guard:
         return self._report(RunEnd("", outcome, error, status, listed, interrupted))
 
     def control(self, action: ControlAction, source: str | None = None) -> list[Event]:
-        """`on`, `off`, `pause`, `resume`, `reset` or `ignore-next-run`."""
+        """`on`, `off`, `pause`, `resume`, `reset`, `allow` or `ignore-next-run`."""
         return self._handle(requests.SessionControl("", action, source))
 
     def configure(self, **settings: Any) -> list[Event]:

@@ -3,8 +3,10 @@
 from .events import (
     PROTOCOL_VERSION,
     Action,
+    Allowed,
     Checkpoint,
     Corrected,
+    Deliberate,
     Detected,
     Detection,
     Disabled,
@@ -58,6 +60,7 @@ from .settings import Settings
 __all__ = [
     "PROTOCOL_VERSION",
     "Action",
+    "Allowed",
     "Capabilities",
     "Channel",
     "Checkpoint",
@@ -68,6 +71,7 @@ __all__ = [
     "ControlAck",
     "Corrected",
     "CorrectionLost",
+    "Deliberate",
     "Detected",
     "Detection",
     "Disabled",

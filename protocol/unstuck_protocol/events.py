@@ -22,10 +22,11 @@ class Onset(Struct, frozen=True):
 
 
 class Detection(Struct, frozen=True):
-    """One finding of one rule. It holds no model or tool text, only a tool's name.
+    """One finding of one rule. Apart from `label`, it holds no model or tool text, only a tool's name.
 
     `strong` evidence counts towards a stop, `weak` evidence is only corrected, and a `notice` is only shown.
     `chars` is how much of the channel had been read, for a detection in a stream.
+    `label` names the calls that repeated, as in "make build", when the setting `labels` is on.
     """
 
     kind: str
@@ -33,6 +34,12 @@ class Detection(Struct, frozen=True):
     onset: Onset
     evidence: Evidence = "strong"
     chars: int = 0
+    label: str | None = None
+
+    @property
+    def summary(self) -> str:
+        """The reason and the label, for the model or the person."""
+        return f"{self.reason} Repeated: `{self.label}`." if self.label else self.reason
 
     @property
     def in_response(self) -> bool:
@@ -72,6 +79,23 @@ class Stopped(BaseEvent, frozen=True, tag="stopped"):
     detection: Detection
     abort: bool
     response: ResponseId | None = None
+
+
+class Deliberate(BaseEvent, frozen=True, tag="deliberate"):
+    """The agent answered that this repeating is deliberate. A `notice` for the person follows."""
+
+    detection: Detection
+
+
+class Allowed(BaseEvent, frozen=True, tag="allowed"):
+    """The person allowed this repeating for the session, and any stop is lifted.
+
+    `pattern` would allow it in `may_repeat`, and needs `labels`. `save` tells that the person asked for that.
+    """
+
+    detection: Detection
+    pattern: str | None = None
+    save: bool = False
 
 
 class Reset(BaseEvent, frozen=True, tag="reset"):
@@ -152,6 +176,8 @@ Event = (
     Detected
     | Corrected
     | Stopped
+    | Deliberate
+    | Allowed
     | Reset
     | Enabled
     | Disabled

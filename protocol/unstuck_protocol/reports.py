@@ -47,6 +47,7 @@ class StreamEnd(SessionParams):
 class ToolResult(SessionParams):
     """One finished tool call.
 
+    `error` is the host's own flag or exit code: leave it out when that is not known, since false is believed.
     `digest` stands for what the model got beyond `result`, such as a picture. It is compared to the letter.
     """
 
@@ -56,6 +57,7 @@ class ToolResult(SessionParams):
     result: str | None = None
     error: bool | None = None
     digest: Annotated[str, Meta(max_length=512)] | None = None
+    duration_s: Annotated[float, Meta(ge=0)] | None = None
 
 
 class TurnEnd(SessionParams):

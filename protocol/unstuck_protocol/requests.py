@@ -8,7 +8,7 @@ from .events import Action, Detection, ErrorClass, Event
 from .reports import Params, SessionParams
 
 State = Literal["watching", "paused", "off", "stopped"]
-ControlAction = Literal["on", "off", "pause", "resume", "reset", "ignore-next-run"]
+ControlAction = Literal["on", "off", "pause", "resume", "reset", "allow", "ignore-next-run"]
 
 
 class Capabilities(Struct, frozen=True, omit_defaults=True):

@@ -30,6 +30,8 @@ class Settings(RuleSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     forgive_after_steps: Count = 0
     message: Annotated[str, Meta(pattern=r"\S", max_length=4000)] | None = None
     continuation_pattern: Pattern | None = None
+    may_repeat: Patterns = ()
+    labels: bool = False
 
     retry: bool = True
     retry_base_s: Delay = 2.0

@@ -17,7 +17,17 @@ EVENTS = {f"event-{kind.__struct_config__.tag}": kind for kind in get_args(Event
 
 
 def round_trip(value, kind):
-    return json.loads(msgspec.json.encode(msgspec.convert(value, kind)))
+    return without_additions(json.loads(msgspec.json.encode(msgspec.convert(value, kind))), value)
+
+
+def without_additions(now, released):
+    """A field that was added since the release may come as null."""
+    if isinstance(now, list):
+        return [without_additions(*pair) for pair in zip(now, released, strict=True)]
+    if not isinstance(now, dict):
+        return now
+    kept = [key for key in now if key in released or now[key] is not None]
+    return {key: without_additions(now[key], released.get(key, now[key])) for key in kept}
 
 
 def test_every_message_has_a_golden_file():

@@ -83,7 +83,7 @@ def _checked(name: str, value: object) -> object:
     kind = _type_of(name)
     try:
         checked = msgspec.convert(_folded(value, kind), _FIELDS[name].type)
-        if name.endswith(("_pattern", "_patterns")):
+        if name.endswith(("_pattern", "_patterns")) or name == "may_repeat":
             for pattern in [checked] if isinstance(checked, str) else checked:
                 compile_pattern(pattern)
     except (msgspec.ValidationError, ValueError) as error:
