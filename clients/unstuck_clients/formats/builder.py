@@ -12,6 +12,8 @@ from .fields import Tokens
 
 MAX_OPEN_CALLS = 256
 MAX_OUTCOME_CHARS = 100_000
+# A call that is over this soon did not wait for a person's approval.
+UNASKED_S = 1.0
 
 
 class RequestedCall(NamedTuple):
@@ -20,6 +22,7 @@ class RequestedCall(NamedTuple):
     args: Any
     # The arguments as the model wrote them, where the format keeps that.
     written: str | None = None
+    began: float | None = None
 
 
 class ReportBuilder:
@@ -31,6 +34,10 @@ class ReportBuilder:
         self.open_calls: dict[str, deque[RequestedCall]] = {}
         self.unmatched_results = 0
         self.running = False
+        # A reader that knows the time of the record at hand sets it here, and calls are timed by it.
+        self.now: float | None = None
+        # The time from a call to its result may include a person's approval.
+        self.may_ask = False
         self._ids_of_turn: deque[str] = deque()
         self._responding = self._in_turn = self._mid_task = self._answered = self._acted = False
         self._outcome = ""
@@ -88,23 +95,41 @@ class ReportBuilder:
             self._make_room()
             # Some providers use the same id in every turn.
             self.open_calls.pop(call.id, None)
-        self.open_calls.setdefault(call.id, deque()).append(call)
+        self.open_calls.setdefault(call.id, deque()).append(call._replace(began=self.now))
         self._ids_of_turn.append(call.id)
         self._mid_task = self._acted = True
 
     def announce(self, call_id: str, name: str, args: object) -> None:
         """A call in a stream. It may be announced again, with more detail."""
         self._make_room()
-        self.open_calls[call_id] = deque([RequestedCall(call_id, name, args)])
+        began = self.open_calls[call_id][0].began if call_id in self.open_calls else self.now
+        self.open_calls[call_id] = deque([RequestedCall(call_id, name, args, began=began)])
         self.running = self._in_turn = self._mid_task = self._acted = True
+
+    def name_of(self, call_id: str) -> str:
+        """The tool of a call that awaits its result."""
+        return calls[0].name if (calls := self.open_calls.get(call_id)) else ""
+
+    def started(self, call_id: str) -> None:
+        """The call begins to run only now."""
+        if calls := self.open_calls.get(call_id):
+            calls[0] = calls[0]._replace(began=self.now)
 
     def spent(self, tokens: Tokens | None) -> None:
         """What the last response cost. No report carries it."""
 
     def result(
-        self, call_id: str, content: object, error: bool | None = None, digest: str | None = None
+        self,
+        call_id: str,
+        content: object,
+        error: bool | None = None,
+        digest: str | None = None,
+        duration_s: float | None = None,
     ) -> None:
-        """A result whose call is unknown is no evidence: all such calls would look alike."""
+        """`error` is False only for a stated success, which a command that merely ran is not.
+
+        A result whose call is unknown is no evidence: all such calls would look alike.
+        """
         if call_id not in self.open_calls:
             # Where either side lacks an id, order decides.
             call_id = "" if call_id else self._next_unanswered()
@@ -116,7 +141,8 @@ class ReportBuilder:
             del self.open_calls[call_id]
         self.end_response()
         text, attached = flatten(content)
-        self._add(ToolResult(self.session, call.name, call.args, text, error, digest or attached))
+        took = self._elapsed(call) if duration_s is None else duration_s
+        self._add(ToolResult(self.session, call.name, call.args, text, error, digest or attached, took))
         self._in_turn = True
         if not self.open_calls:
             self.end_turn()
@@ -164,6 +190,12 @@ class ReportBuilder:
         self.end_response()
         self.open_calls.clear()
         self._leave_run()
+
+    def _elapsed(self, call: RequestedCall) -> float | None:
+        if call.began is None or self.now is None or self.now < call.began:
+            return None
+        elapsed = round(self.now - call.began, 3)
+        return None if self.may_ask and elapsed > UNASKED_S else elapsed
 
     def _leave_run(self) -> None:
         self.running = self._in_turn = self._answered = self._acted = self._mid_task = False

@@ -1,12 +1,14 @@
 """Reads JSON of no fixed shape. A field of the wrong type counts as missing."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 # Cached tokens are listed only under the names of those who count them beside the input.
 _READ = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "prompt_tokens"]
 _READ += ["input", "cacheRead", "cacheWrite"]
+_YEAR_9000 = 221_845_392_000
 
 
 class Tokens(NamedTuple):
@@ -36,6 +38,26 @@ def as_records(value: object) -> list[Record]:
 
 def count(value: object) -> int:
     return value if type(value) is int and 0 <= value < 2**53 else 0
+
+
+def seconds(value: object, per_second: int = 1) -> float | None:
+    """A length of time, from a count of seconds or of their parts."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 2**53:
+        return value / per_second
+    return None
+
+
+def moment(value: object) -> float | None:
+    """Unix time, from ISO 8601 or from JavaScript's milliseconds."""
+    if not isinstance(value, str):
+        time = seconds(value, 1000)
+    else:
+        try:
+            written = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+        time = written.replace(tzinfo=written.tzinfo or UTC).timestamp()
+    return time if time and 0 < time < _YEAR_9000 else None
 
 
 def identifier(value: object) -> str:

@@ -225,6 +225,7 @@ def test_geminis_rewritten_history_adds_only_the_compaction():
 
 def test_a_command_that_fails_in_gemini_is_an_error_without_its_process_id():
     text = lines(samples.gemini_log(1)).replace(FAILURE, "no\\nExit Code: 2\\nProcess Group PGID: 9748\\n")
+    text = text.replace('"bash"', '"run_shell_command"')
     assert [(result.result, result.error) for result in reports(one_run(text), ToolResult)] == [
         ("no\nExit Code: 2\n", True)
     ]

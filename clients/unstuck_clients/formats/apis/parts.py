@@ -77,6 +77,7 @@ def error_flag(result: Record) -> bool | None:
     return flag if isinstance(flag, bool) else None
 
 
-def function_response(answer: Record) -> tuple[str, bool]:
+def function_response(answer: Record) -> tuple[str, bool | None]:
+    """Gemini's API has a place for an error, and none for a success."""
     response = as_record(answer.get("response"))
-    return text_of(first(response, "output", "error") or response), bool(response.get("error"))
+    return text_of(first(response, "output", "error") or response), bool(response.get("error")) or None

@@ -38,12 +38,14 @@ class OutputReader:
         self._part_of_escape = ""
         self._line_is_text: bool | None = None
         self._responding = False
+        self._now: float | None = None
 
     @property
     def main(self) -> str:
         return self.translator.main if self.translator else MAIN
 
-    def feed(self, chunk: bytes) -> Iterator[Report]:
+    def feed(self, chunk: bytes, now: float | None = None) -> Iterator[Report]:
+        self._now = now
         for piece in _PIECE.finditer(chunk):
             if self.translator:
                 yield from self._records(self._lines.feed(chunk[piece.start() :]))
@@ -82,7 +84,11 @@ class OutputReader:
                 if not self.translator:
                     yield from self._text(line + b"\n")
             else:
-                yield from self.translator.feed(record) if self.translator else self._first_records(record)
+                yield from (
+                    self.translator.feed(record, self._now)
+                    if self.translator
+                    else self._first_records(record)
+                )
 
     def _first_records(self, record: object) -> Iterator[Report]:
         self._opening_records.append(record)
@@ -93,7 +99,7 @@ class OutputReader:
         yield from self._end_text()
         self.translator = translator
         while self._opening_records:
-            yield from translator.feed(self._opening_records.popleft())
+            yield from translator.feed(self._opening_records.popleft(), self._now)
 
     def _text(self, data: bytes) -> Iterator[Report]:
         text = self._part_of_escape + self._decoder.decode(data)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from unstuck_protocol import Report
 
 from ..builder import ReportBuilder
-from ..fields import Record, Tokens
+from ..fields import Record, Tokens, moment
 
 MAIN = "main"
 
@@ -30,8 +30,10 @@ class Translator(ABC):
     def recognises(record: Record) -> bool:
         """Whether only this format has such a record."""
 
-    def feed(self, record: object) -> list[Report]:
+    def feed(self, record: object, now: float | None = None) -> list[Report]:
+        """`now` is the Unix time of a live stream. It serves where a record does not state its own."""
         if isinstance(record, dict):
+            self._agent.now = moment(record.get("timestamp")) or now
             self._translate(record)
         return self._agent.take()
 

@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator
 
-from ...formats.apis.parts import INTERRUPTED, add_response, add_results
+from ...formats.apis.parts import INTERRUPTED, add_response
 from ...formats.content import text_of
-from ...formats.fields import Record, as_record, as_records, as_text, count, identifier, tokens_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_records,
+    as_text,
+    count,
+    identifier,
+    moment,
+    seconds,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out
+from .results import add_results, result_blocks
 from .wakeups import is_wakeup
 
 _LOCAL_OUTPUT = ("<local-command-", "<bash-")
+_MODES_THAT_ASK = ("default", "acceptEdits", "plan")
+# Tools that wait, and need no approval in any mode.
+_NEVER_ASKED = ("TaskOutput", "BashOutput", "Task", "Agent")
 
 
 def recognises(record: Record) -> bool:
@@ -71,9 +85,7 @@ def _content(record: Record) -> object:
 
 
 def _result_ids(record: Record) -> list[str]:
-    return [
-        identifier(block["tool_use_id"]) for block in as_records(_content(record)) if "tool_use_id" in block
-    ]
+    return [identifier(block["tool_use_id"]) for block in result_blocks(record)]
 
 
 class _Turns:
@@ -83,6 +95,9 @@ class _Turns:
         # The records of each response, and of its calls' results, under its first record's identity.
         self.unused: dict[int, list[Record]] = {}
         self._response_of: dict[int, int] = {}
+        # How long each command had run when the host last showed its progress.
+        self._ran_for: dict[str, float | None] = {}
+        self._mode_asks: bool | None = None
         callers: dict[str, int] = {}
         key, message_id = 0, ""
         for record in chain:
@@ -95,6 +110,8 @@ class _Turns:
                 self._add(record, callers.get(ids[0], key))
             elif _is_message(record):
                 message_id = ""
+            elif ran_for := seconds(as_record(record.get("data")).get("elapsedTimeSeconds")):
+                self._ran_for[identifier(record.get("parentToolUseID"))] = ran_for
         self.unused.pop(0, None)
 
     def _add(self, record: Record, key: int) -> None:
@@ -104,28 +121,39 @@ class _Turns:
     def converse(self, path: list[Record]) -> StepBuilder:
         builder = StepBuilder()
         for record in path:
+            builder.now = moment(record.get("timestamp"))
+            if mode := record.get("permissionMode"):
+                self._mode_asks = mode in _MODES_THAT_ASK and record.get("entrypoint") != "sdk-cli"
             if id(record) not in self._response_of:
                 _add_record(builder, record)
             elif turn := self.unused.pop(self._response_of[id(record)], None):
-                _add_turn(builder, turn)
+                self._add_turn(builder, turn)
         return builder
 
+    def _add_turn(self, builder: StepBuilder, turn: list[Record]) -> None:
+        if turn[0].get("isApiErrorMessage"):
+            builder.failed(text_of(_content(turn[0])), count(turn[0].get("apiErrorStatus")) or None)
+            return
+        # Claude Code writes some replies itself.
+        if as_record(turn[0].get("message")).get("model") == "<synthetic>":
+            return
+        builder.begin_response()
+        for record in sorted(turn, key=lambda record: record.get("type") != "assistant"):
+            builder.now = moment(record.get("timestamp"))
+            if record.get("type") == "assistant":
+                add_response(builder, _content(record))
+                builder.spent(tokens_of(as_record(record.get("message")).get("usage")))
+            else:
+                call_id = _result_ids(record)[0]
+                builder.may_ask = self._may_have_asked(record, builder.name_of(call_id))
+                add_results(builder, record, self._ran_for.get(call_id) if builder.may_ask else None)
 
-def _add_turn(builder: StepBuilder, turn: list[Record]) -> None:
-    if turn[0].get("isApiErrorMessage"):
-        builder.failed(text_of(_content(turn[0])), count(turn[0].get("apiErrorStatus")) or None)
-        return
-    # Claude Code writes some replies itself.
-    if as_record(turn[0].get("message")).get("model") == "<synthetic>":
-        return
-    builder.begin_response()
-    for record in turn:
-        if record.get("type") == "assistant":
-            add_response(builder, _content(record))
-            builder.spent(tokens_of(as_record(record.get("message")).get("usage")))
-    for record in turn:
-        if record.get("type") != "assistant":
-            add_results(builder, _content(record))
+    def _may_have_asked(self, result: Record, tool: str) -> bool:
+        if decision := as_record(result.get("permissionDecision")):
+            return as_text(decision.get("source")).startswith("user") and decision.get("reasonType") != "rule"
+        # Old files name no mode. Only a command takes long by itself, so only its time is believed.
+        asks = tool != "Bash" if self._mode_asks is None else self._mode_asks
+        return asks and tool not in _NEVER_ASKED
 
 
 def _add_record(builder: StepBuilder, record: Record) -> None:

@@ -3,11 +3,12 @@
 from unstuck_protocol import Channel, Report, SessionClose
 
 from ...formats.apis.deltas import messages_deltas
-from ...formats.apis.parts import add_results, add_streamed_response
+from ...formats.apis.parts import add_streamed_response
 from ...formats.builder import ReportBuilder
 from ...formats.content import text_of
 from ...formats.fields import Record, Tokens, as_record, as_text, count, tokens_of
 from ...formats.streams.translator import MAIN, Translator
+from .results import add_results
 
 MAX_SUBAGENTS = 64
 
@@ -58,6 +59,7 @@ class ClaudeCodeStream(Translator):
                 self._close(next(iter(self._subagents)))
             # Put back last, so that the first is the longest silent.
             agent = self._subagents[parent] = self._subagents.pop(parent, _Speaker(parent, agent.reports))
+            agent.now = self._agent.now
         else:
             self.conversation = as_text(record.get("session_id")) or self.conversation
         match record.get("type"):
@@ -69,7 +71,7 @@ class ClaudeCodeStream(Translator):
             case "assistant" if not record.get("error"):
                 self._assistant(agent, as_record(record.get("message")))
             case "user":
-                self._user(agent, as_record(record.get("message")).get("content"))
+                self._user(agent, record)
             case "result":
                 _result(agent, record)
 
@@ -106,10 +108,10 @@ class ClaudeCodeStream(Translator):
         self._count(agent, message.get("usage"))
         add_streamed_response(agent, message.get("content"), agent.streamed)
 
-    def _user(self, agent: _Speaker, content: object) -> None:
+    def _user(self, agent: _Speaker, record: Record) -> None:
         # In the middle of a run, text is the host's own: a skill, a summary, a hook's feedback.
-        if not add_results(agent, content) and not agent.running:
-            agent.prompt(text_of(content) or None)
+        if not add_results(agent, record) and not agent.running:
+            agent.prompt(text_of(as_record(record.get("message")).get("content")) or None)
 
     def _count(self, agent: _Speaker, usage: object) -> None:
         """Each record of a message repeats its usage so far."""

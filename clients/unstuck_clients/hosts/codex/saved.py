@@ -4,8 +4,20 @@ import re
 from collections.abc import Iterator
 
 from ...formats.apis.messages import add_item
+from ...formats.builder import ReportBuilder
 from ...formats.content import flatten, text_of
-from ...formats.fields import Record, as_record, as_records, as_text, count, identifier, parsed, tokens_of
+from ...formats.fields import (
+    Record,
+    as_record,
+    as_records,
+    as_text,
+    count,
+    identifier,
+    moment,
+    parsed,
+    seconds,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out
@@ -17,6 +29,12 @@ _FROM_HOST = re.compile(
 # What Codex puts above a command's output changes with every call.
 _INCIDENTAL = re.compile(r"^(?:Chunk ID|Wall time|Original token count)\b.*\n", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
+_WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?) seconds", re.MULTILINE)
+# How Codex answers a call that it did not run.
+_REJECTED = re.compile(
+    r"unsupported (?:custom tool )?call: |failed to parse function arguments|apply_patch verification failed"
+    r"|(?:Command|Tool call) blocked by PreToolUse hook"
+)
 
 
 def recognises(record: Record) -> bool:
@@ -29,9 +47,12 @@ def read(records: list[Record]) -> Iterator[Run]:
     builder = StepBuilder()
     for record in kept:
         payload = as_record(record.get("payload"))
+        builder.now = moment(record.get("timestamp"))
         match record.get("type"):
+            case "turn_context":
+                builder.may_ask = payload.get("approval_policy", "never") != "never"
             case "response_item":
-                _add_item(builder, payload)
+                add_rollout_item(builder, payload)
             case "event_msg":
                 _add_event(builder, payload)
             case "compacted":
@@ -65,7 +86,7 @@ def _is_injected(message: Record) -> bool:
     return by_harness or _FROM_HOST.match(text_of(message.get("content"))) is not None
 
 
-def _add_item(builder: StepBuilder, item: Record) -> None:
+def add_rollout_item(builder: ReportBuilder, item: Record) -> None:
     match item:
         case {"role": "user"} if _is_injected(item):
             builder.injected(text_of(item.get("content")))
@@ -73,20 +94,26 @@ def _add_item(builder: StepBuilder, item: Record) -> None:
             builder.prompt(text_of(item.get("content")), steers=True)
         case {"type": "function_call_output" | "custom_tool_call_output"}:
             text, digest = flatten(item.get("output"))
-            builder.result(identifier(item.get("call_id")), *_output(text), digest)
+            text, error, duration_s = _output(text)
+            builder.result(identifier(item.get("call_id")), text, error, digest, duration_s)
         case _:
             add_item(builder, item)
 
 
-def _output(text: str) -> tuple[str, bool | None]:
+def _output(text: str) -> tuple[str, bool | None, float | None]:
+    """The text, whether the call failed, and how long it took."""
     match parsed(text) if text.startswith('{"output"') else None:
-        case {"output": str(output), "metadata": {"exit_code": int(code)}}:
-            return output, code != 0
+        case {"output": str(output), "metadata": {"exit_code": int(code), **others}}:
+            return output, code != 0, seconds(others.get("duration_seconds"))
     header, divider, body = text.partition("Output:\n")
     if "Wall time" not in header:
-        return text, None
-    exited = _EXIT_CODE.search(header)
-    return _INCIDENTAL.sub("", header) + divider + body, exited[1] != "0" if exited else None
+        return text, True if _REJECTED.match(text) else None, None
+    exited, took = _EXIT_CODE.search(header), _WALL_TIME.search(header)
+    return (
+        _INCIDENTAL.sub("", header) + divider + body,
+        exited[1] != "0" if exited else None,
+        float(took[1]) if took else None,
+    )
 
 
 def _add_event(builder: StepBuilder, event: Record) -> None:

@@ -41,9 +41,11 @@ class CodexStream(Translator):
             agent.say("text", as_text(item.get("text")))
             agent.end_response()
         elif call := self._call(item):
-            failed = item.get("status") in ("failed", "declined") or bool(item.get("exit_code"))
+            failed = _failed(item)
             self._patches += item.get("type") == "file_change" and not failed
             text, digest = _output(item)
+            # A call that was not seen to begin cannot be timed.
+            agent.now = agent.now if agent.name_of(as_text(item.get("id"))) else None
             agent.announce(as_text(item.get("id")), *call)
             agent.result(as_text(item.get("id")), text, failed, digest)
 
@@ -60,6 +62,14 @@ class CodexStream(Translator):
             case "web_search":
                 return "web_search", {"query": item.get("query"), "request": item.get("action")}
         return None
+
+
+def _failed(item: Record) -> bool | None:
+    if item.get("status") in ("failed", "declined") or item.get("exit_code"):
+        return True
+    if item.get("type") == "command_execution":
+        return False if item.get("exit_code") == 0 else None
+    return False if item.get("status") == "completed" else None
 
 
 def _unwrapped(command: str) -> str:

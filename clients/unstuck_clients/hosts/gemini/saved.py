@@ -1,19 +1,17 @@
 """Gemini CLI's chats: one JSON document in older releases, and a log of changes to one in newer."""
 
-import re
 from collections.abc import Iterator
 
 from ...formats.apis.parts import add_response, add_results, function_response, is_summary
 from ...formats.builder import RequestedCall
 from ...formats.content import flatten, text_of
-from ...formats.fields import Record, as_record, as_records, as_text, identifier, tokens_of
+from ...formats.fields import Record, as_record, as_records, as_text, identifier, moment, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import left_out
-from .output import unwrapped
+from .output import SHELL, command_failed, split_hook_context, unwrapped
 
 _FROM_HOST = ("<session_context>", "<hook_context>", "System: ")
-_FAILED = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 
 
 def recognises(record: Record) -> bool:
@@ -29,7 +27,10 @@ def read_document(document: Record) -> Run | None:
 def read(records: list[Record]) -> Iterator[Run]:
     messages, abandoned = _current_messages(records)
     builder = StepBuilder()
+    # A chat does not say which calls the person was asked about.
+    builder.may_ask = True
     for message in messages:
+        builder.now = moment(message.get("timestamp"))
         _add_message(builder, message)
     session = next(filter(None, (as_text(record.get("sessionId")) for record in records)), None)
     yield Run(builder.finish(), session, left_out(abandoned))
@@ -86,14 +87,20 @@ def _add_response(builder: StepBuilder, message: Record) -> None:
         builder.call(RequestedCall(identifier(call.get("id")), as_text(call.get("name")), call.get("args")))
     for call in calls:
         if call.get("result") is not None:
-            builder.result(identifier(call.get("id")), *_result(call))
+            builder.now = moment(call.get("timestamp"))
+            _add_result(builder, call)
 
 
-def _result(call: Record) -> tuple[str, bool, str | None]:
+def _add_result(builder: StepBuilder, call: Record) -> None:
     parts = call["result"] if isinstance(call["result"], list) else [call["result"]]
     answers = [as_record(as_record(part).get("functionResponse")) for part in parts]
     text, digest = flatten(
         [function_response(it)[0] if it else part for it, part in zip(answers, parts, strict=True)]
     )
-    # A command that exits with an error still has the status "success".
-    return unwrapped(text), call.get("status") == "error" or _FAILED.search(text) is not None, digest
+    text, context = split_hook_context(text)
+    error = {"error": True, "success": False}.get(as_text(call.get("status")))
+    if call.get("name") == SHELL and not error:
+        error = command_failed(text)
+    builder.result(identifier(call.get("id")), unwrapped(text), error, digest)
+    if context:
+        builder.injected(context)

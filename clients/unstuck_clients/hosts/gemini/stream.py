@@ -5,9 +5,10 @@ from collections import deque
 from ...formats.content import digest_of
 from ...formats.fields import Record, as_record, as_text
 from ...formats.streams.translator import Translator
-from .output import unwrapped
+from .output import SHELL, unwrapped
 
-_SHELL = "run_shell_command"
+# The stream shows an exit code only in place of an empty output.
+_FAILED_SILENTLY = "Command exited with code: "
 
 
 class GeminiStream(Translator):
@@ -48,12 +49,13 @@ class GeminiStream(Translator):
             )
         elif calls := self._agent.open_calls.get(call_id):
             name, call = calls[0].name, digest_of(calls[0].name, calls[0].args)
-            self._possible_changes += name == _SHELL or call not in self._recent_calls
+            self._possible_changes += name == SHELL or call not in self._recent_calls
             self._recent_calls.append(call)
             # What a read or a search found is not shown. It counts as new, unless the same call was just
             # made and nothing since could have changed its answer.
-            unseen = None if name == _SHELL else digest_of(call, self._possible_changes)
-            self._agent.result(call_id, output, False, unseen)
+            unseen = None if name == SHELL else digest_of(call, self._possible_changes)
+            error = (output.startswith(_FAILED_SILENTLY) or None) if name == SHELL else False
+            self._agent.result(call_id, output, error, unseen)
 
     def _result(self, record: Record) -> None:
         error = as_record(record.get("error"))

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from ...formats.builder import RequestedCall
-from ...formats.fields import Record, as_record, as_records, as_text, first, identifier, tokens_of
+from ...formats.fields import (
+    Record,
+    Tokens,
+    as_record,
+    as_records,
+    as_text,
+    count,
+    first,
+    identifier,
+    moment,
+    tokens_of,
+)
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 
@@ -17,6 +28,7 @@ def _read_export(document: Record) -> Run:
     builder = StepBuilder()
     for message in as_records(document.get("messages")):
         info, parts = as_record(message.get("info")), as_records(message.get("parts"))
+        builder.now = moment(as_record(info.get("time")).get("created"))
         if info.get("role") == "user":
             _add_user(builder, parts)
         elif info.get("summary") is not True:
@@ -57,7 +69,8 @@ def _add_assistant(builder: StepBuilder, info: Record, parts: list[Record]) -> N
     error = as_record(info.get("error"))
     if parts or not error:
         builder.begin_response()
-        builder.spent(tokens_of(info.get("tokens")))
+        if tokens := tokens_of(info.get("tokens")):
+            builder.spent(tokens.plus(Tokens(written=count(info["tokens"].get("reasoning")))))
     for part in parts:
         if part.get("type") in ("text", "reasoning"):
             builder.say("text" if part["type"] == "text" else "thinking", as_text(part.get("text")))
@@ -68,9 +81,22 @@ def _add_assistant(builder: StepBuilder, info: Record, parts: list[Record]) -> N
         )
     for part, state in tools:
         if state.get("status") in ("completed", "error"):
-            output = as_text(first(state, "output", "error"))
-            builder.result(identifier(part.get("callID")), output, state["status"] == "error")
+            call_id, times = identifier(part.get("callID")), as_record(state.get("time"))
+            builder.now = moment(times.get("start"))
+            builder.started(call_id)
+            builder.now = moment(times.get("end"))
+            builder.result(
+                call_id, as_text(first(state, "output", "error")), _failed(part.get("tool"), state)
+            )
     if error.get("name") == "MessageAbortedError":
         builder.infer_run_end(interrupted=True)
     elif error:
         builder.failed(as_text(as_record(error.get("data")).get("message")))
+
+
+def _failed(tool: object, state: Record) -> bool | None:
+    # A call that opencode rejects "completes" as a call of the tool `invalid`.
+    if state["status"] == "error" or tool == "invalid":
+        return True
+    code = as_record(state.get("metadata")).get("exit")
+    return code != 0 if isinstance(code, int) else None if tool == "bash" else False

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...formats.apis.parts import add_response, error_flag
 from ...formats.content import text_of
-from ...formats.fields import Record, as_record, as_text, identifier, tokens_of
+from ...formats.fields import Record, as_record, as_text, identifier, moment, seconds, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.tree import active_paths, left_out
@@ -35,13 +35,15 @@ def _responses(entries: list[Record]) -> int:
 def _add_entry(builder: StepBuilder, entry: Record) -> None:
     message = as_record(entry.get("message")) or entry
     content = message.get("content")
+    builder.now = moment(entry.get("timestamp"))
     match message.get("role") or entry.get("type"):
         case "user":
             builder.prompt(text_of(content), steers=True)
         case "assistant":
             _add_assistant(builder, message)
         case "toolResult":
-            builder.result(identifier(message.get("toolCallId")), content, error_flag(message))
+            took = seconds(message.get("durationMs"), 1000)
+            builder.result(identifier(message.get("toolCallId")), content, error_flag(message), None, took)
         case "custom_message" | "custom" | "hookMessage" if content is not None:
             builder.injected(text_of(content))
         case "compaction":

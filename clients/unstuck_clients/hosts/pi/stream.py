@@ -2,9 +2,9 @@
 
 from unstuck_protocol import Channel, Report
 
-from ...formats.apis.parts import add_streamed_response
+from ...formats.apis.parts import add_streamed_response, error_flag
 from ...formats.content import text_of
-from ...formats.fields import Record, as_record, as_records, as_text, tokens_of
+from ...formats.fields import Record, as_record, as_records, as_text, seconds, tokens_of
 from ...formats.streams.translator import Translator
 
 _DELTAS: dict[str, Channel] = {"thinking": "thinking", "text": "text", "toolcall": "tool_args"}
@@ -58,8 +58,8 @@ class PiStream(Translator):
             case "assistant":
                 self._assistant(message)
             case "toolResult":
-                call_id = as_text(message.get("toolCallId"))
-                self._agent.result(call_id, message.get("content"), bool(message.get("isError")))
+                call_id, took = as_text(message.get("toolCallId")), seconds(message.get("durationMs"), 1000)
+                self._agent.result(call_id, message.get("content"), error_flag(message), None, took)
 
     def _assistant(self, message: Record) -> None:
         self.tokens = self.tokens.plus(tokens_of(message.get("usage")))

@@ -58,7 +58,7 @@ class Watch:
         self._responding.clear()
 
     def read(self, data: bytes, now: float) -> None:
-        for report in self.reader.feed(data):
+        for report in self.reader.feed(data, now):
             self._take(report, now)
 
     def exited(self, now: float) -> None:
