@@ -3,10 +3,12 @@
 from .durations import parse_duration as parse_duration
 from .durations import spoken as spoken
 from .faults import describe_fault as describe_fault
+from .rules import explain as explain
 from .session.door import EndRounds as EndRounds
 from .session.door import Input as Input
 from .session.door import SubagentLooped as SubagentLooped
 from .session.door import Timeout as Timeout
+from .session.door import View as View
 from .session.messages import MARKER as MARKER
 from .session.session import Session as Session
 from .settings.files import load_config as load_config

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.transcripts import samples
-from tests.clients.transcripts.samples import FAILURE, SPIRAL, lines, openai, openai_messages
+from tests.clients.transcripts.samples import SPIRAL, lines, openai, openai_messages
 from unstuck.session.session import Session
 
 
@@ -61,28 +61,6 @@ def test_a_run_is_named_by_its_id_or_else_its_position(scan):
     ]
     assert result.stderr == "unstuck: -: line 4: it is not valid JSON (Expecting value at column 14)\n"
     assert result.exit_code == 2
-
-
-def test_the_report_for_a_person(scan):
-    report = scan(write("a.jsonl", samples.FORMATS["claude-code"](6))).stdout
-    chars = 2 * len(samples.THOUGHT + json.dumps({"command": samples.COMMAND}) + FAILURE) + len(
-        samples.ANSWER
-    )
-    assert report.startswith("a.jsonl, run s1 (14 steps)\n  correction  step 8: call_cycle\n")
-    assert "It began at step 2; 11 steps and " in report
-    assert "1 looped.\nRuns that looped, by rule (one run can meet several):\n      1  call_cycle\n" in report
-    assert f"After unstuck would have cut in: 5 steps and {chars} characters." in report
-    assert "300 tokens read and 21 written" in report
-
-
-def test_what_follows_a_new_instruction_is_not_counted_as_saved(scan):
-    later = [
-        {"role": "user", "content": "Now write the changelog."},
-        {"role": "assistant", "content": "Done."},
-    ]
-    report = scan("-", input=json.dumps(openai_messages(4) + later)).stdout
-    assert f"cut in: 1 step and {len(samples.ANSWER)} characters." in report
-    assert "tokens" not in report
 
 
 def test_unreadable_files_are_named_and_the_others_scanned(scan):

@@ -27,6 +27,7 @@ class Step:
 
     reports: list[Params] = field(default_factory=list)
     tokens: Tokens | None = None
+    time: float | None = None
 
 
 @dataclass(slots=True)
@@ -36,3 +37,4 @@ class Run:
     steps: list[Step]
     id: str | int | None = None
     notes: list[str] = field(default_factory=list)
+    host: str | None = None

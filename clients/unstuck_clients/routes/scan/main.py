@@ -26,7 +26,9 @@ def scan(paths: Sequence[str], *, as_json: bool, html: Path | None, flags: Mappi
     totals = Totals()
     try:
         page = Page() if html else None
-        _scan(paths, _config(flags), totals, page, as_json=as_json)
+        config = _config(flags)
+        totals.switched_off = config.values.get("enabled") is False
+        _scan(paths, config, totals, page, as_json=as_json)
         if html and page:
             page.write(html, totals)
         if not as_json:
@@ -36,7 +38,7 @@ def scan(paths: Sequence[str], *, as_json: bool, html: Path | None, flags: Mappi
     except BrokenPipeError:
         # Python would otherwise complain as it flushes stdout on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return TROUBLE if totals.troubled_files else LOOPED if totals.looped else CLEAN
+        return TROUBLE if totals.troubled_files else LOOPED if totals.cut_in else CLEAN
     except OSError as error:
         terminal.warn(f"{error.filename or 'the output'}: {cause_of(error)}")
         return TROUBLE

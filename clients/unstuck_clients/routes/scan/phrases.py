@@ -1,11 +1,10 @@
 """The words that the terminal and the page share."""
 
-from unstuck_protocol import Action, Channel
+from unstuck_protocol import Action
 
-from .amounts import Amount
+from .waste import Amount
 
 ACTIONS: dict[Action, str] = {"correct": "correction", "stop": "stop", "notify": "notice"}
-CHANNELS: dict[Channel, str] = {"thinking": "thinking", "text": "reply", "tool_args": "tool arguments"}
 
 
 def clipped(text: str, limit: int) -> str:
@@ -21,8 +20,10 @@ def steps_and_text(amount: Amount) -> str:
     return f"{counted(amount.steps, 'step')} and {text}" if amount.steps else text
 
 
+def repeated(waste: Amount) -> str:
+    # Some rules fire on calls that differ and get nowhere.
+    return f"{steps_and_text(waste)} repeated" if waste.steps or waste.chars else "no step repeated exactly"
+
+
 def tokens(amount: Amount) -> str:
-    """Empty where the files record none."""
-    if not (amount.tokens_read or amount.tokens_written):
-        return ""
     return f"{counted(amount.tokens_read, 'token')} read and {amount.tokens_written:,} written"

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 import click
 
 from ...printable import printable
-from .amounts import Amount
+from .excerpts import CHANNELS
 from .paths import STDIN, File
-from .phrases import ACTIONS, CHANNELS, clipped, counted, steps_and_text, tokens
+from .phrases import ACTIONS, clipped, counted, repeated, steps_and_text, tokens
 from .replay import PlacedDetection
 from .scanned_run import ScannedRun
 from .totals import Totals
+from .waste import Amount
 
 _LONG_JOB_BYTES = 1024 * 1024
 _COLOURS = {"correct": "yellow", "stop": "red", "notify": "cyan"}
@@ -41,12 +42,12 @@ def print_run(scanned: ScannedRun) -> None:
         return
     name = clipped(printable(scanned.run), 200)
     lines = [f"{_styled(printable(scanned.file), bold=True)}, run {name} ({counted(scanned.steps, 'step')})"]
-    for finding, after_onset in scanned.shown:
+    for finding, waste in scanned.shown:
         action = _styled(ACTIONS[finding.action].ljust(10), _COLOURS[finding.action], bold=True)
         lines += [
             f"  {action}  {_place(finding)}: {finding.detection.kind}",
             f"              {printable(finding.detection.reason)}",
-            f"              {_styled(_onset(finding, after_onset), dim=True)}",
+            f"              {_styled(_onset(finding, waste), dim=True)}",
         ]
     print(*lines, sep="\n", end="\n\n", flush=True)
 
@@ -60,29 +61,35 @@ def _place(finding: PlacedDetection) -> str:
     return f"step {finding.step}"
 
 
-def _onset(finding: PlacedDetection, after: Amount) -> str:
+def _onset(finding: PlacedDetection, waste: Amount) -> str:
     detection = finding.detection
     place = f"character {detection.onset.offset:,}" if detection.chars else f"step {finding.onset}"
-    return f"It began at {place}; {steps_and_text(after)} came after that."
+    return f"It began at {place}; {repeated(waste)}."
 
 
 def print_summary(totals: Totals) -> None:
     scanned = f"{counted(totals.runs, 'run')} ({counted(totals.steps, 'step')})"
     found = f"{totals.looped:,} looped" if totals.looped else "no loops"
+    if totals.switched_off:
+        found = "none was judged, since the settings switch unstuck off"
     if totals.stopped:
         found += f", {totals.stopped:,} of them as far as a stop"
     if totals.noticed:
         found += f"; {totals.noticed:,} got only a notice"
     opening = f"Scanned {scanned} in {counted(len(totals.files), 'file')}: {found}."
     lines = [_styled(opening if totals.runs else "No runs were scanned.", bold=True)]
-    if totals.looped:
+    if totals.let_be:
+        lines.append(f"Under these settings, {totals.let_be:,} of them would get no correction or stop.")
+    if totals.flagged:
         lines += [
-            "Runs that looped, by rule (one run can meet several):",
+            "Flagged runs, by rule (one run can meet several):",
             *(f"{runs:>7,}  {rule}" for rule, runs in totals.by_rule),
+            f"What repeated in them: {steps_and_text(totals.waste)}.",
         ]
-        lines.append(f"After unstuck would have cut in: {steps_and_text(totals.after_cuts)}.")
-        if spent := tokens(totals.after_cuts):
-            lines.append(f"Where the files record tokens, those steps took {spent}.")
+    if totals.with_tokens:
+        covered = f"{totals.with_tokens:,} of {counted(totals.flagged, 'flagged run')}"
+        lines.append(f"Those steps took {tokens(totals.waste)}, in the {covered} with tokens on record.")
+    if totals.cut_in:
         lines.append(
             _styled("The recordings go on without the correction; a live agent may have recovered.", dim=True)
         )

@@ -3,24 +3,30 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from .amounts import Amount
 from .scanned_run import Remark, ScannedRun
 from .scanner import Skipped
+from .waste import Amount
 
 CLEAN, LOOPED, TROUBLE = 0, 1, 2
 
 
 @dataclass
 class Totals:
+    switched_off: bool = False
     runs: int = 0
     steps: int = 0
+    # Runs with a loop, whatever the settings do about it; those that they correct or stop; and stop.
     looped: int = 0
+    cut_in: int = 0
     stopped: int = 0
+    # Runs with anything to show; those with only a notice that is no loop; those whose waste has tokens.
+    flagged: int = 0
     noticed: int = 0
+    with_tokens: int = 0
     skipped: int = 0
-    # The number of runs in which each rule cut in.
+    # The number of runs that each rule flagged.
     rules: Counter[str] = field(default_factory=Counter)
-    after_cuts: Amount = field(default_factory=Amount)
+    waste: Amount = field(default_factory=Amount)
     files: set[str] = field(default_factory=set)
     troubled_files: set[str] = field(default_factory=set)
 
@@ -35,10 +41,17 @@ class Totals:
                 self.steps += outcome.steps
                 self.files.add(outcome.file)
                 self.looped += outcome.looped
+                self.cut_in += any(finding.cuts_in for finding in outcome.findings)
                 self.stopped += any(finding.action == "stop" for finding in outcome.findings)
+                self.flagged += bool(outcome.shown)
                 self.noticed += bool(outcome.shown) and not outcome.looped
-                self.rules.update({finding.detection.kind for finding in outcome.findings if finding.cuts_in})
-                self.after_cuts += outcome.after_cuts
+                self.with_tokens += outcome.waste.has_tokens
+                self.rules.update({finding.detection.kind for finding, _ in outcome.shown})
+                self.waste += outcome.waste
+
+    @property
+    def let_be(self) -> int:
+        return self.looped - self.cut_in
 
     @property
     def by_rule(self) -> list[tuple[str, int]]:
@@ -48,4 +61,4 @@ class Totals:
     def exit_code(self) -> int:
         if self.troubled_files or not self.runs:
             return TROUBLE
-        return LOOPED if self.looped else CLEAN
+        return LOOPED if self.cut_in else CLEAN
