@@ -12,11 +12,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def no_real_settings(tmp_path_factory):
-    """No test, and no program that one starts, reads the settings of whoever runs it."""
+    """No test, and no program that one starts, touches the settings or the journal of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
+        patch.setenv("XDG_STATE_HOME", str(home / ".local/state"))
         yield
 
 

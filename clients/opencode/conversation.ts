@@ -25,6 +25,7 @@ export class Conversation {
   constructor(host: PluginInput, daemon: Daemon, id: string) {
     this.interventions = new Interventions(host, id);
     this.session = new Session(daemon, id, host.directory, {
+      whereabouts: { host: "opencode" },
       intervene: (verdict) => void daemon.shielded(() => this.interventions.begin(verdict)),
       event(event) {
         const news = describe(event);

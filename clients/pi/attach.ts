@@ -42,6 +42,7 @@ export function attach(
     warn: (message) => display.tell(message, "warning"),
   });
   const session = new Session(daemon, ctx.sessionManager.getSessionId(), ctx.cwd, {
+    whereabouts: { host: "pi", transcript: ctx.sessionManager.getSessionFile() },
     intervene(verdict) {
       interventions.begin(reworded(verdict));
       if (!reporter.busy) interventions.sendCorrection();

@@ -25,7 +25,9 @@ export function openPipe(
   onMessage: (message: Message) => void,
   onLost: (cause: string) => void,
 ): Pipe {
-  const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  // As `--journal`, which a command that the user gave, or an older loader, would lack.
+  const env = { ...process.env, UNSTUCK_SERVE_JOURNAL: "1" };
+  const child = spawn(program, args, { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
   let open = true;
 
   function close(): void {

@@ -6,6 +6,8 @@ import type { Channel, Event, Intervention, Prompt, RunEnd, Status, ToolResult }
 const MAX_REPLAYED_COMMANDS = 100;
 
 export interface SessionHost {
+  /** For the journal: the host's name, and the file that it keeps this conversation in. */
+  whereabouts?: { host: string; transcript?: string | undefined };
   event(event: Event): void;
   /** Comes before `event`, unless it is too late to act on. A late correction is dropped altogether. */
   intervene(verdict: Intervention): void;
@@ -43,7 +45,7 @@ export class Session {
 
   /** Reads the settings files again, so that an edit counts from the next prompt. */
   async configure(): Promise<void> {
-    await this.call("session/configure", { cwd: this.cwd });
+    await this.call("session/configure", { cwd: this.cwd, ...this.host.whereabouts });
   }
 
   async refresh(): Promise<void> {
@@ -170,7 +172,7 @@ export class Session {
   /** What the person and other programs chose outlives a daemon. */
   private restore(): void {
     const { daemon, session, status } = this;
-    daemon.notify("session/configure", { session, cwd: this.cwd });
+    daemon.notify("session/configure", { session, cwd: this.cwd, ...this.host.whereabouts });
     if (!status) return;
     for (const text of this.settingCommands) daemon.notify("session/command", { session, text });
     daemon.notify("session/control", { session, action: status.state === "off" ? "off" : "on" });

@@ -11,6 +11,7 @@ _MODULES = {
     "install": "install",
     "uninstall": "install",
     "doctor": "doctor",
+    "log": "log",
     "status": "sessions",
     "off": "sessions",
     "on": "sessions",

@@ -110,6 +110,9 @@ class SessionConfigure(SessionParams):
     method = "session/configure"
     settings: dict[str, Any] | None = None
     cwd: Annotated[str, Meta(max_length=4096)] | None = None
+    # For the journal: the host's name, and the file that it keeps this conversation in.
+    host: Annotated[str, Meta(max_length=512)] | None = None
+    transcript: Annotated[str, Meta(max_length=4096)] | None = None
 
 
 class SessionCommand(SessionParams):

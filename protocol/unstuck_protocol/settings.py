@@ -33,6 +33,9 @@ class Settings(RuleSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     may_repeat: Patterns = ()
     labels: bool = False
 
+    journal: bool = True
+    journal_labels: bool = False
+
     retry: bool = True
     retry_base_s: Delay = 2.0
     retry_cap_s: Delay = 30.0

@@ -37,6 +37,10 @@ def corrections(model):
     return [request.text.count(CORRECTION) for request in model.requests]
 
 
+def journal(host):
+    return host.execute(["unstuck", "log", "--json"]).events
+
+
 def wait_until(condition, timeout_s=60):
     deadline = time.monotonic() + timeout_s
     while not (found := condition()):

@@ -18,6 +18,7 @@ from tests.hosts.adapters import (
     corrections,
     daemons,
     install,
+    journal,
     kill_daemon,
     wait_until,
 )
@@ -59,6 +60,9 @@ def test_stream_loop_is_cut_corrected_then_stopped(opencode, model):
     wait_until(lambda: len(model.requests) == 4)
     assert corrections(model) == [0, 1, 1, 2]
     assert "Stopped the run" not in model.requests[-1].text
+    stop, correction = journal(opencode)[-2:]
+    assert (stop["type"], correction["outcome"], stop["host"]) == ("stopped", "looped-again", "opencode")
+    assert (stop["session"], stop["folder"]) == (server.session.rpartition("/")[2], str(opencode.cwd))
     server.process.kill()
     wait_until(lambda: not daemons(opencode))
 

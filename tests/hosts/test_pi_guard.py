@@ -16,6 +16,7 @@ from tests.hosts.adapters import (
     corrections,
     daemons,
     install,
+    journal,
     kill_daemon,
     wait_until,
 )
@@ -37,6 +38,9 @@ def test_stream_loop_is_cut_corrected_then_stopped(pi, model, loop, json_mode):
     assert LOOPED not in model.requests[1].text
     saved = [json.loads(line) for line in pi.transcripts()[0].read_text().splitlines()]
     assert [entry["display"] for entry in saved if entry["type"] == "custom_message"] == [True]
+    stop, correction = journal(pi)
+    assert (stop["type"], correction["outcome"], stop["host"]) == ("stopped", "looped-again", "pi")
+    assert (stop["session"], stop["transcript"]) == (saved[0]["id"], str(pi.transcripts()[0]))
 
 
 def test_run_that_heeds_the_correction_succeeds(pi, model):
@@ -45,6 +49,7 @@ def test_run_that_heeds_the_correction_succeeds(pi, model):
     run = install(pi).run("Fix the cache")
     assert (run.returncode, run.stdout) == (0, "Fixed.\n"), run.stderr
     assert corrections(model) == [0, 1, 1]
+    assert [entry["outcome"] for entry in journal(pi)] == ["recovered"]
     assert not any(LOOPED in request.text for request in model.requests)
 
 

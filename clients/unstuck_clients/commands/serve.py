@@ -27,19 +27,41 @@ from .options import settings_option
     metavar="SECONDS",
     help="With --socket: exit after this long with no connection, unless a session is off or stopped.",
 )
+@click.option(
+    "--journal",
+    is_flag=True,
+    envvar="UNSTUCK_SERVE_JOURNAL",
+    show_envvar=True,
+    help="Record corrections, stops and retries for `unstuck log`.",
+)
 @settings_option
 @click.option("--verbose", is_flag=True, help="Log each detection to stderr.")
 def serve(
-    framing: str, socket: Path | None, idle_exit: float | None, flags: dict[str, Any], verbose: bool
+    framing: str,
+    socket: Path | None,
+    idle_exit: float | None,
+    journal: bool,
+    flags: dict[str, Any],
+    verbose: bool,
 ) -> None:
     """Speak JSON-RPC on stdin and stdout, for a host to report to."""
     from unstuck import server
+    from unstuck.for_clients import Session
+
+    from ..journal import RecordedSession
 
     if idle_exit and not socket:
         raise click.UsageError("--idle-exit goes with --socket")
     if socket and sys.platform == "win32":
         raise click.UsageError("--socket needs Unix sockets")
     try:
-        server.serve(framing=framing, socket=socket, idle_exit_s=idle_exit, flags=flags, verbose=verbose)
+        server.serve(
+            framing=framing,
+            socket=socket,
+            idle_exit_s=idle_exit,
+            flags=flags,
+            verbose=verbose,
+            sessions=RecordedSession if journal else Session,
+        )
     except InvalidInput as error:
         raise click.UsageError(str(error)) from None

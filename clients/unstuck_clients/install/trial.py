@@ -24,6 +24,7 @@ _RESULT = "make: *** No rule to make target 'check'.  Stop."
 _SETTINGS = {
     "enabled": True,
     "watch_only": False,
+    "journal": False,
     "policy": ["correct", "stop"],
     "sensitivity": "balanced",
     "detect_call_cycle": True,

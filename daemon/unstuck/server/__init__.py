@@ -9,6 +9,7 @@ import anyio
 from unstuck_protocol.framing import FRAMINGS
 
 from ..refusal import InvalidInput
+from ..session.session import Session
 from ..settings.files import load_config
 from .daemon import Daemon
 from .hub import Hub
@@ -20,10 +21,16 @@ from .unix_socket import SocketServer
 
 
 def serve(
-    *, framing: str, socket: Path | None, idle_exit_s: float | None, flags: Mapping[str, Any], verbose: bool
+    *,
+    framing: str,
+    socket: Path | None,
+    idle_exit_s: float | None,
+    flags: Mapping[str, Any],
+    verbose: bool,
+    sessions: type[Session] = Session,
 ) -> None:
     log = Log(verbose=verbose)
-    table = SessionTable(lambda cwd: load_config(cwd or Path(), flags))
+    table = SessionTable(lambda cwd: load_config(cwd or Path(), flags), sessions)
     for warning in table.default_config.warnings:
         log("warning", warning)
 

@@ -62,9 +62,10 @@ class Entry:
 
 
 class SessionTable:
-    def __init__(self, load_config: Callable[[Path | None], Config]) -> None:
+    def __init__(self, load_config: Callable[[Path | None], Config], kind: type[Session] = Session) -> None:
         """`load_config` takes a project's folder, or None for the daemon's own."""
         self._load_config = load_config
+        self._kind = kind
         self.default_config = load_config(None)
         self.entries: dict[str, Entry] = {}
 
@@ -75,7 +76,9 @@ class SessionTable:
                     LIMIT_EXCEEDED, f"Too many sessions: the limit is {MAX_SESSIONS:,}; close some"
                 )
             config = self.default_config.under(Config(peer.settings))
-            self.entries[name] = Entry(Session(name, config, peer.capabilities), peer, now, peer.capabilities)
+            self.entries[name] = Entry(
+                self._kind(name, config, peer.capabilities), peer, now, peer.capabilities
+            )
         entry = self.entries[name]
         entry.active_at = now
         return entry

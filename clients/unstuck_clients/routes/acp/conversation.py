@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from unstuck import InvalidInput
-from unstuck.for_clients import MARKER, Config, Input, Session
+from unstuck.for_clients import MARKER, Config, Input
 from unstuck_protocol.envelope import Id, RpcError, RpcReply
 from unstuck_protocol.events import Corrected, Detected, Notice, Replied, Stopped
 from unstuck_protocol.reports import CorrectionLost, Prompt
@@ -22,6 +22,7 @@ from unstuck_protocol.requests import SessionCommand
 
 from ...formats.content import text_of
 from ...formats.fields import Record, as_record, as_records, as_text
+from ...journal import RecordedSession, Whereabouts
 from ..event_text import describe_event
 from .outbox import Outbox
 from .updates import Updates
@@ -50,10 +51,11 @@ class Turn:
 
 
 class Conversation:
-    def __init__(self, name: str, config: Config, out: Outbox) -> None:
+    def __init__(self, name: str, config: Config, out: Outbox, cwd: str) -> None:
         self._name = name
         self._out = out
-        self._session = Session(name, config)
+        self._session = RecordedSession(name, config)
+        self._session.whereabouts = Whereabouts("acp", name, cwd or None)
         self._warnings = config.warnings
         self._agents_commands: list[Record] = []
         self._command_offered = False

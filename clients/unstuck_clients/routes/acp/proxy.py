@@ -158,7 +158,7 @@ class Proxy:
         if name in self._sessions:
             self._sessions[name].reopen(config)
         else:
-            self._sessions[name] = Conversation(name, config, self.out)
+            self._sessions[name] = Conversation(name, config, self.out, cwd)
         return self._sessions[name]
 
     def _await_turn(self, id: Id, conversation: Conversation) -> None:

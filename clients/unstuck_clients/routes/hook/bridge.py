@@ -78,7 +78,8 @@ def _answer(host: str, session: str, event: Json, state: HookState) -> Json | st
     try:
         if step := translator.read(event, state):
             known = state.epoch is not None
-            StepReporter(daemon, session, state, answer).report(step, event.get("cwd"))
+            whereabouts = {"cwd": event.get("cwd"), "host": host, "transcript": event.get("transcript_path")}
+            StepReporter(daemon, session, state, answer).report(step, whereabouts)
             if daemon.found_dead and known and state.is_first_time(notices.RESTARTED):
                 answer.for_person.append(notices.RESTARTED)
     except Exception as fault:

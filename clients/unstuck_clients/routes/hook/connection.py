@@ -94,7 +94,7 @@ class Connection:
             address = path if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES else SOCKET
             with open(LOG, "wb") as log:
                 daemon = subprocess.Popen(
-                    own_command("serve", "--socket", address, "--idle-exit", str(IDLE_EXIT_S)),
+                    own_command("serve", "--journal", "--socket", address, "--idle-exit", str(IDLE_EXIT_S)),
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=log,

@@ -19,7 +19,7 @@ class StepReporter:
         self._state = state
         self._answer = answer
 
-    def report(self, step: HookStep, cwd: str | None) -> None:
+    def report(self, step: HookStep, whereabouts: Json) -> None:
         if self._state.gap:
             self._daemon.ask((self._main, ("correction/lost", {})), timeout_s=SECOND_CHANCE_S)
             self._state.gap = False
@@ -27,7 +27,7 @@ class StepReporter:
         # The person's `off` holds for the session's subagents too, whenever they start.
         if step.subagent and self._daemon.ask((self._main, _STATUS))[0]["state"] == "off":
             return
-        messages = [("session/configure", {"cwd": cwd}), *step.reports, _STATUS]
+        messages = [("session/configure", whereabouts), *step.reports, _STATUS]
         *results, status = self._daemon.ask(*((session, message) for message in messages))
         for warning in status["warnings"]:
             if self._state.is_first_time(warning):

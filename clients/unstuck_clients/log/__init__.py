@@ -1,0 +1,1 @@
+"""`unstuck log`: the journal, as a person reads it."""

@@ -1,0 +1,125 @@
+"""`unstuck log`."""
+
+import json
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tests.clients.journal.agent import restore_version_1
+from tests.clients.transcripts import samples
+from unstuck_clients.commands.log import log as command
+from unstuck_clients.journal.entry import JournalEntry
+from unstuck_clients.journal.store import journal_file, write_entries
+
+
+def log(*arguments):
+    return CliRunner().invoke(command, arguments, catch_exceptions=False)
+
+
+def ids(*arguments):
+    return [json.loads(line)["id"] for line in log("--json", *arguments).stdout.splitlines()]
+
+
+def record(**fields):
+    write_entries([JournalEntry(**{"time": time.time(), "type": "corrected", "kind": "call_cycle"} | fields)])
+
+
+def test_the_list_is_newest_first_and_ends_with_the_totals():
+    restore_version_1()
+    lines = log().stdout.splitlines()
+    assert [line.split()[0] for line in lines if " 2026-03-0" in line] == [str(n) for n in range(10, 0, -1)]
+    assert lines[-8].endswith("correction (call_cycle): looped again")
+    assert [line.strip() for line in lines[-7:]] == [
+        "The same bash call ran 4 times.",
+        "bash make check",
+        "pi  a1  /shop",
+        "",
+        "4 corrections: 1 recovered (25%), 1 looped again, 1 answered as deliberate, 1 not known.",
+        "1 stop, 1 of them lifted by you.",
+        "2 retries: 1 saved a run. 1 give-up.",
+    ]
+
+
+def test_json_has_one_object_a_line():
+    restore_version_1()
+    wanted = {"time": "2026-03-02T09:00:00.000+00:00", "host": "codex", "session": "b2", "folder": "/blog"}
+    wanted |= {"type": "corrected", "kind": "period", "outcome": "recovered"}
+    assert json.loads(log("--json", "4").stdout).items() >= wanted.items()
+    assert ids() == list(range(10, 0, -1))
+
+
+@pytest.mark.parametrize(
+    ("since", "wanted"),
+    [
+        ("30m", [3]),
+        ("2H", [3, 2]),
+        ("3d", [3, 2]),
+        ("1w", [3, 2, 1]),
+        ("yesterday", [3, 2]),
+        ("2999-01-01", []),
+    ],
+)
+def test_since(since, wanted):
+    for hours in (100, 1, 0):
+        record(time=time.time() - 3600 * hours)
+    assert ids("--since", since) == wanted
+
+
+def test_filters_combine_and_the_totals_follow_them():
+    restore_version_1()
+    assert ids("--host", "Codex", "--since", "2026-03-03T09:00:30Z") == [9, 8]
+    assert "\n1 correction: 0 recovered (0%), 1 looped again.\n" in log("--host", "pi").stdout
+
+
+def test_here_is_this_folder_and_what_lies_above_it_in_the_repository(home, monkeypatch):
+    for folder in ("shop/.git", "shop/api/deep", "shop/web", "shop/api2"):
+        (home / folder).mkdir(parents=True)
+    (home / "link").symlink_to("shop")
+    for folder in ("shop", "link/api", "shop/api/deep", "shop/web", "shop/api2", "."):
+        record(folder=str(home / folder))
+    record()
+    monkeypatch.chdir("shop/api")
+    assert ids("--here") == [3, 2, 1]
+
+
+def test_an_empty_list_names_its_likely_cause():
+    assert "has not had to step in" in log().stdout and log("--json").stdout == ""
+    Path("unstuck.toml").write_text("journal = false")
+    assert "journal = false" in log().stdout
+    assert not journal_file().parent.exists()
+    record(host="claude-code")
+    assert log("--host", "claude").stdout == "No entry matches. The journal has 1, from claude-code.\n"
+
+
+def test_what_cannot_be_answered_is_refused_with_its_cause():
+    restore_version_1()
+    for arguments, cause in [(["--since", "7"], "7d"), (["11"], "no entry 11")]:
+        assert (log(*arguments).exit_code, cause in log(*arguments).stderr) == (2, True)
+    journal_file().write_text("Something else.\n" * 100)
+    assert (log().exit_code, f"{journal_file()}: file is not a database" in log().stderr) == (2, True)
+
+
+def test_text_cannot_steer_the_terminal():
+    hostile = "\x1b]0;title\x07\r\n\u202e"
+    Path("t.json").write_text(samples.openai(4).replace("Stop.", json.dumps(hostile)[1:-1]))
+    record(host=hostile, session=hostile, folder=hostile, reason=hostile, label=hostile, transcript="t.json")
+    assert (log().stdout + log("1").stdout).replace("\n", "").isprintable()
+
+
+def test_one_entry_shows_the_steps_around_it_from_the_transcript():
+    Path("t.json").write_text(samples.openai(9).replace(samples.THOUGHT, ""))
+    for kind in ("corrected", "stopped"):
+        record(type=kind, transcript="t.json", steps=8)
+    for id, calls_before in [(1, 4), (2, 8)]:
+        before, after = log(str(id)).stdout.split(f">>> entry {id} <<<")
+        assert before.count("No rule to make") == calls_before
+        assert samples.COMMAND in before and "No rule to make" in after
+
+
+def test_an_entry_is_still_shown_when_its_transcript_is_gone():
+    restore_version_1()
+    shown = log("1")
+    assert shown.exit_code == 0 and "looped again" in shown.stdout
+    assert "/saved/a1.jsonl: No such file or directory" in shown.stdout
