@@ -46,4 +46,4 @@ def host_fixture(name):
     return fixture
 
 
-pi, claude_code, codex, gemini, opencode = map(host_fixture, HOSTS)
+pi, claude_code, codex, gemini, opencode, copilot = map(host_fixture, HOSTS)

@@ -1,5 +1,5 @@
 # The released agent hosts, installed into .tools/ and run against a scripted model on loopback.
-HOSTS := pi claude-code codex gemini opencode
+HOSTS := pi claude-code codex gemini opencode copilot
 NODE := .tools/node/bin/node
 WITH_NODE := PATH="$(CURDIR)/.tools/node/bin:$$PATH"
 

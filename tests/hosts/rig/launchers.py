@@ -1,6 +1,6 @@
 """Each host's settings and command line for a headless run against the scripted model."""
 
-from tests.hosts.rig.sandbox import Host
+from tests.hosts.rig.sandbox import TOOLS, Host
 
 KEY = "dummy"
 
@@ -39,6 +39,13 @@ class ClaudeCode(Host):
         }
         permissions = {"defaultMode": "default", "allow": ["Bash", "Read", "Edit", "Write"]}
         self.write(".claude/settings.json", {"permissions": permissions})
+        # The answers to what its terminal interface asks at the first start.
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY]},
+            "projects": {str(self.cwd): {"hasTrustDialogAccepted": True}},
+        }
+        self.write(".claude.json", answers)
 
     def argv(self, prompt, *flags, stream=False):
         output = ["--output-format", "stream-json", "--verbose"] if stream else []
@@ -154,4 +161,24 @@ class Opencode(Host):
         return [self.program, "run", *(["--format", "json", "--thinking"] if stream else []), *flags, prompt]
 
 
-HOSTS = {host.name: host for host in (Pi, ClaudeCode, Codex, Gemini, Opencode)}
+class Copilot(Host):
+    name = program_name = "copilot"
+    transcript_glob = ".copilot/session-state/*/events.jsonl"
+
+    def configure(self):
+        self.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_ALLOW_ALL": "true",
+            # It unpacks 235 MB of itself at its first start.
+            "COPILOT_CACHE_HOME": str(TOOLS / self.name / "cache"),
+        }
+
+    def argv(self, prompt, *flags, stream=False):
+        return [self.program, *(["--output-format", "json"] if stream else []), *flags, "-p", prompt]
+
+
+HOSTS = {host.name: host for host in (Pi, ClaudeCode, Codex, Gemini, Opencode, Copilot)}
