@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -100,10 +101,18 @@ def test_a_stuck_subagent_is_denied_and_the_main_agent_is_not(agent, model):
 
 
 def test_doctor_knows_whether_the_hooks_are_trusted(codex):
+    def doctor():
+        done = codex.execute(["unstuck", "doctor"])
+        return done.returncode, "until you trust them" in done.stdout
+
     with hooked.installed(codex):
-        assert "until you trust them" in codex.execute(["unstuck", "doctor"]).stdout
+        assert doctor() == (1, True)
         trust_hooks(codex)
-        assert "until you trust them" not in codex.execute(["unstuck", "doctor"]).stdout
+        assert doctor() == (0, False)
+        # A reinstall at another path.
+        (codex.root / "elsewhere").symlink_to(sys.prefix)
+        codex.execute([codex.root / "elsewhere/bin/python", "-m", "unstuck_clients", "install", "codex"])
+        assert doctor() == (1, True)
 
 
 def test_what_uninstall_leaves_is_no_trouble_to_codex(agent, model):

@@ -83,4 +83,6 @@ def test_opencodes_stored_loader_finds_its_adapter(upgraded):
 
 def test_the_doctor_finds_nothing_to_fix(upgraded):
     done = upgraded.machine.run([upgraded.unstuck, "doctor"])
-    assert done.returncode == 0, done.stdout
+    # Nobody has told Codex to trust its hooks here.
+    to_fix = [line for line in done.stdout.splitlines() if line.startswith("FIX")]
+    assert len(to_fix) == 1 and "until you trust them" in to_fix[0], done.stdout

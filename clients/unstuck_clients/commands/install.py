@@ -1,6 +1,7 @@
 """`unstuck install` and `unstuck uninstall`."""
 
 import difflib
+import shutil
 from collections.abc import Callable
 
 import click
@@ -12,44 +13,90 @@ from ..install.settings_file import SettingsFile, cause_of
 from ..install.target import target_of
 from ..printable import printable
 
-_host = click.argument("host", type=click.Choice(hosts.names("install"), case_sensitive=False))
+_host = click.argument(
+    "host", type=click.Choice(hosts.names("install"), case_sensitive=False), required=False
+)
 _project = click.option("--project", is_flag=True, help="For the project in this folder, not for the user.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 
 
 @click.command()
 @_host
+@click.option("--all", "everywhere", is_flag=True, help="Every agent that is found, without asking.")
 @_project
 @_dry_run
-def install(host: str, project: bool, dry_run: bool) -> None:
-    """Attach unstuck to an agent."""
-    chosen = target_of(host)
-    file = SettingsFile(chosen, project=project)
-    if not _change(file, lambda text: chosen.attachment.added(text, project=file.project), dry_run):
-        click.echo(f"unstuck is already installed in {file.path}.")
-    elif not dry_run:
-        click.echo(f"Installed for {chosen.title}. {chosen.next_step or 'Restart it.'}")
-        if file.project:
-            click.echo(
-                f"{chosen.title} must trust this project. The file names a path on this machine, "
-                "so think before you commit it."
-            )
+def install(host: str | None, everywhere: bool, project: bool, dry_run: bool) -> None:
+    """Attach unstuck to an agent. With none named, it offers those that it finds."""
+    if host and everywhere:
+        raise click.UsageError("Name a host or give --all, not both.")
+    chosen = [host] if host else _found_hosts(ask=not (everywhere or dry_run))
+    if _for_each(chosen, lambda name: _install(name, project, dry_run)) and not dry_run:
         click.echo("`unstuck doctor` checks that it works.")
 
 
 @click.command()
 @_host
+@click.option("--all", "everywhere", is_flag=True, help="Every agent that has it.")
 @_project
 @_dry_run
-def uninstall(host: str, project: bool, dry_run: bool) -> None:
+def uninstall(host: str | None, everywhere: bool, project: bool, dry_run: bool) -> None:
     """Remove what `unstuck install` added, and nothing else."""
+    if bool(host) == everywhere:
+        raise click.UsageError("Name a host, or give --all.")
+    chosen = [host] if host else hosts.names("install")
+    if not _for_each(chosen, lambda name: _uninstall(name, project, dry_run)):
+        place = SettingsFile(target_of(host), project=project).path if host else "any host"
+        hint = "" if project else " For a project's, add --project."
+        click.echo(f"There is no entry of unstuck's in {place}.{hint}")
+
+
+def _found_hosts(*, ask: bool) -> list[str]:
+    known = hosts.names("install")
+    found = [name for name in known if target_of(name).is_present]
+    if not found:
+        raise click.ClickException(f"No agent is on this PATH. Name one of {', '.join(known)}.")
+    try:
+        return [it for it in found if not ask or click.confirm(f"Guard {target_of(it).title}?", default=True)]
+    except click.Abort:
+        click.echo()
+        advice = f"Name one of {', '.join(found)}, or give --all."
+        raise click.ClickException(f"Nothing was installed. {advice}") from None
+
+
+def _for_each(names: list[str], change: Callable[[str], bool]) -> bool:
+    """Whether any was changed. One host's broken file does not hold up the others."""
+    changed, refusals = False, []
+    for name in names:
+        try:
+            changed |= change(name)
+        except click.ClickException as refusal:
+            refusals.append(refusal.message)
+    if refusals:
+        raise click.ClickException("\n".join(refusals))
+    return changed
+
+
+def _install(host: str, project: bool, dry_run: bool) -> bool:
     chosen = target_of(host)
     file = SettingsFile(chosen, project=project)
-    if not _change(file, chosen.attachment.removed, dry_run):
-        hint = "" if project else " For a project's, add --project."
-        click.echo(f"{file.path} has no entry of unstuck's.{hint}")
+    changed = _change(file, lambda text: chosen.attachment.added(text, project=file.project), dry_run)
+    if not changed:
+        click.echo(f"unstuck is already installed in {file.path}.")
     elif not dry_run:
+        click.echo(f"Installed for {chosen.title}. {chosen.next_step or 'Restart it.'}")
+        if file.project:
+            click.echo(f"{chosen.title} must trust this project. You can commit the file.")
+    if file.project and not shutil.which("unstuck"):
+        click.echo("A project's file runs `unstuck` from the PATH, where it is not yet.")
+    return changed
+
+
+def _uninstall(host: str, project: bool, dry_run: bool) -> bool:
+    chosen = target_of(host)
+    changed = _change(SettingsFile(chosen, project=project), chosen.attachment.removed, dry_run)
+    if changed and not dry_run:
         click.echo(f"Removed from {chosen.title}, as of its next start.")
+    return changed
 
 
 def _change(file: SettingsFile, edit: Callable[[str], str | None], dry_run: bool) -> bool:

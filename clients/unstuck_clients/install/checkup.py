@@ -2,8 +2,7 @@
 
 import json
 import re
-import shlex
-import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,8 @@ from .hook_entries import Diagnosis, HookEntries
 from .json_text import JsonText
 from .loader import Loader
 from .settings_file import SettingsFile, cause_of
-from .target import target_of
-from .trial import try_daemon, try_hook
+from .target import Target, target_of
+from .trial import try_daemon, try_hook, version_of
 
 
 def check_everything() -> Iterator[Diagnosis]:
@@ -30,12 +29,12 @@ def check_everything() -> Iterator[Diagnosis]:
         found = [it for file in files.values() for it in _check_file(name, file)]
         yield from found
         installed |= bool(found)
-        if found and not shutil.which(host.program):
-            yield Diagnosis("note", f"{name}: `{host.program}` is not on this PATH.")
-        elif not found and shutil.which(host.program):
+        if found:
+            yield from _check_version(name, host)
+        elif host.is_present:
             yield Diagnosis("note", f"{name} is not guarded: run `unstuck install {name}`.")
     if not installed:
-        yield Diagnosis("FIX", "unstuck is not installed in any host: run `unstuck install HOST`.")
+        yield Diagnosis("FIX", "unstuck is not installed in any host: run `unstuck install`.")
     config = load_config(Path.cwd())
     for warning in config.warnings:
         yield Diagnosis("FIX", warning)
@@ -57,11 +56,11 @@ def _check_file(name: str, file: SettingsFile) -> list[Diagnosis]:
             remedy = reinstall
             _check_loader(attachment, text, file.project)
         else:
-            if not attachment.commands(document := attachment.parse(text)):
+            if not attachment.programs(document := attachment.parse(text)):
                 return []
             remedy = reinstall
             found += attachment.obstacles(document.data, file.path)
-            _check_entries(attachment, document, file.project)
+            found += _check_entries(attachment, document, file.project)
     except (InvalidInput, OSError) as error:
         found.append(Diagnosis("FIX", f"{cause_of(error)}. {remedy}"))
     except Fault as fault:
@@ -71,14 +70,37 @@ def _check_file(name: str, file: SettingsFile) -> list[Diagnosis]:
     return [Diagnosis(level, f"{name} ({file.path}): {text}") for level, text in found]
 
 
-def _check_entries(entries: HookEntries, document: JsonText, project: bool) -> None:
-    if missing := entries.missing_events(document):
-        raise InvalidInput(f"there is no hook for {', '.join(missing)}")
-    own = entries.command(project=True)
-    for command in sorted(entries.commands(document)):
-        if project:
-            _require_own(shlex.split(command), shlex.split(own))
-        try_hook(entries.host, own if project else command)
+def _check_entries(entries: HookEntries, document: JsonText, project: bool) -> Iterator[Diagnosis]:
+    missing = entries.missing_events(document)
+    if needed := [event for event in missing if event not in entries.added_later]:
+        raise InvalidInput(f"there is no hook for {', '.join(needed)}")
+    for program in sorted(entries.programs(document)):
+        if project and program[0] != "unstuck":
+            # What a project's file names may be a stranger's, so it is never run.
+            program = tuple(own_command("hook", entries.host)) if _is_own_python(program[0]) else ()
+        if not program:
+            raise InvalidInput("it names a program other than this copy of unstuck, so it was not run")
+        try_hook(entries.host, list(program))
+    if missing:
+        yield Diagnosis("note", f"Install again to add the hooks for {', '.join(missing)}.")
+
+
+def _is_own_python(program: str) -> bool:
+    one, own = Path(program), Path(sys.executable)
+    return one.parent == own.parent and one.exists() and one.samefile(own)
+
+
+def _check_version(name: str, host: Target) -> Iterator[Diagnosis]:
+    if not host.is_present:
+        yield Diagnosis("note", f"{name}: `{host.program}` is not on this PATH.")
+    elif host.oldest and (found := version_of(host.program)) and _numbers(found) < _numbers(host.oldest):
+        yield Diagnosis(
+            "FIX", f"{name}: unstuck needs {host.oldest} or later, and this is {found}. Update it."
+        )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
 
 
 def _check_loader(loader: Loader, text: str, project: bool) -> None:
@@ -96,9 +118,5 @@ def _check_loader(loader: Loader, text: str, project: bool) -> None:
 
 def _require_own(command: list[Any], own: list[str]) -> None:
     """A project's file may be a stranger's, so what it names is never run."""
-    if not command or command[1:] != own[1:] or not _same_python(Path(str(command[0])), Path(own[0])):
+    if not command or command[1:] != own[1:] or not _is_own_python(str(command[0])):
         raise InvalidInput("it names a program other than this copy of unstuck, so it was not run")
-
-
-def _same_python(one: Path, other: Path) -> bool:
-    return one.parent == other.parent and one.exists() and one.samefile(other)

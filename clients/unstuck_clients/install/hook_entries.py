@@ -1,23 +1,20 @@
-"""Our entries in a hook host's settings.
+"""Our entries in a hook host's settings."""
 
-They are a stored format: whatever a release has written, every later release must recognise.
-"""
-
+import json
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from unstuck import InvalidInput
 
-from ..launch import own_command
+from . import hook_command
 from .json_text import JsonPath, JsonText
 
-# It makes a project's command line differ from the user's, which is how the two hooks tell each other apart.
-_PROJECT_MARK = ["-X", "unstuck_project"]
-_NEVER_FAIL = ["||", "true"]
+_MISSING = "unstuck was moved or removed, so the agent is not guarded. Run `unstuck install {host}` again."
+_NOT_ON_THE_PATH = "The hooks of this project do nothing until `unstuck` is installed and on the PATH."
 
 
 class Diagnosis(NamedTuple):
@@ -28,26 +25,37 @@ class Diagnosis(NamedTuple):
 @dataclass(frozen=True)
 class HookEntries:
     host: str
-    # The event, and the matcher that narrows it.
+    # The event, and the matcher that narrows it. The first is the prompt's.
     events: Mapping[str, str | None]
     # Beside `type` and `command`.
     fields: Mapping[str, object]
     # What keeps the host from running hooks that work, given the file's settings and its path.
     obstacles: Callable[[dict[str, Any], Path], Iterator[Diagnosis]]
     allows_comments: bool = False
-    # Such a host would refuse every prompt and result once our Python is gone.
-    failure_blocks: bool = False
+    # Events that the first release did not hook. Entries without them still guard.
+    added_later: Collection[str] = ()
+    # Events at which the host shows the person nothing but a failure.
+    failing_on_purpose: Collection[str] = ()
+    # The output that shows the person a text.
+    notice: Callable[[str], object] = lambda text: {"systemMessage": text}
+    # The file holds nothing else, unless the person has added to it.
+    own_file: bool = False
 
-    def command(self, *, project: bool) -> str:
-        python, *rest = own_command("hook", self.host)
-        command = shlex.join([python, *(_PROJECT_MARK if project else []), *rest])
-        return " ".join([command, *_NEVER_FAIL]) if self.failure_blocks else command
+    def command(self, event: str, *, project: bool) -> str:
+        if event == next(iter(self.events)):
+            text = _NOT_ON_THE_PATH if project else _MISSING.format(host=self.host)
+            ending = hook_command.with_notice(json.dumps(self.notice(text)))
+        else:
+            loud = event in self.failing_on_purpose
+            ending = hook_command.FAILING_ON_PURPOSE if loud else hook_command.QUIETLY
+        return f"{shlex.join(hook_command.program_for(self.host, project=project))} {ending}"
 
     def added(self, text: str, *, project: bool) -> str:
         if sys.platform == "win32":
             raise InvalidInput("hooks need Unix sockets; use `unstuck run` or `unstuck acp` on Windows")
-        document, command = self.parse(text), self.command(project=project)
+        document = self.parse(text)
         for path in reversed(list(self._ours(document))):
+            command = self.command(str(path[1]), project=project)
             if path != next(each for each in self._ours(document) if each[:2] == path[:2]):
                 _remove_with_emptied_parents(document, path)
             elif document.get(path)["command"] != command:
@@ -56,6 +64,7 @@ class HookEntries:
             document.append((), {}, "hooks")
         for event in self.missing_events(document):
             matcher = {"matcher": self.events[event]} if self.events[event] else {}
+            command = self.command(event, project=project)
             group = {**matcher, "hooks": [{"type": "command", "command": command, **self.fields}]}
             if event in document.data["hooks"]:
                 document.append(("hooks", event), group)
@@ -63,12 +72,15 @@ class HookEntries:
                 document.append(("hooks",), [group], event)
         return document.text
 
-    def removed(self, text: str) -> str:
+    def removed(self, text: str) -> str | None:
+        """None: the file goes."""
         document = self.parse(text)
         ours = list(self._ours(document))
         for path in reversed(ours):
             _remove_with_emptied_parents(document, path)
-        return document.text if ours else text
+        if not ours:
+            return text
+        return None if self.own_file and not document.data else document.text
 
     def parse(self, text: str) -> JsonText:
         document = JsonText(text, allow_comments=self.allows_comments)
@@ -80,8 +92,9 @@ class HookEntries:
                 raise InvalidInput(f'"hooks.{event}" is not a list')
         return document
 
-    def commands(self, document: JsonText) -> set[str]:
-        return {document.get(path)["command"] for path in self._ours(document)}
+    def programs(self, document: JsonText) -> set[tuple[str, ...]]:
+        commands = (document.get(path)["command"] for path in self._ours(document))
+        return {tuple(hook_command.program_in(command, self.host) or ()) for command in commands}
 
     def missing_events(self, document: JsonText) -> list[str]:
         present = {path[1] for path in self._ours(document)}
@@ -89,25 +102,13 @@ class HookEntries:
 
     def _ours(self, document: JsonText) -> Iterator[JsonPath]:
         for event, groups in document.data.get("hooks", {}).items():
-            for group_index, group in _objects(groups):
-                for index, hook in _objects(group.get("hooks")):
-                    if self._is_ours(hook.get("command")):
+            for group_index, group in objects_in(groups):
+                for index, hook in objects_in(group.get("hooks")):
+                    if hook_command.program_in(hook.get("command"), self.host):
                         yield "hooks", event, group_index, "hooks", index
 
-    def _is_ours(self, command: object) -> bool:
-        """What we write, and a plain `unstuck hook HOST`. A script that wraps either is the person's."""
-        try:
-            program, *words = shlex.split(command) if isinstance(command, str) else []
-        except ValueError:
-            return False
-        words = words[:-2] if words[-2:] == _NEVER_FAIL else words
-        words = words[2:] if words[:2] == _PROJECT_MARK else words
-        if PurePath(program).name == "unstuck":
-            return words == ["hook", self.host]
-        return words == ["-E", "-P", "-m", "unstuck_clients", "hook", self.host]
 
-
-def _objects(items: object) -> list[tuple[int, dict[str, object]]]:
+def objects_in(items: object) -> list[tuple[int, dict[str, object]]]:
     if not isinstance(items, list):
         return []
     return [(index, item) for index, item in enumerate(items) if isinstance(item, dict)]

@@ -1,6 +1,7 @@
 """Where a host keeps its settings, and what goes there."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,8 @@ class Target:
     attachment: HookEntries | Loader
     # What the person must do next, if that is more than a restart.
     next_step: str = ""
+    # The oldest version that the tests have passed with.
+    oldest: str = ""
 
     def path(self, *, project: bool) -> Path:
         if project:
@@ -29,6 +32,10 @@ class Target:
             if value := os.environ.get(variable):
                 return Path(value).expanduser().absolute() / below / self.file
         return Path.home() / self.user_folder / self.file
+
+    @property
+    def is_present(self) -> bool:
+        return shutil.which(self.program) is not None
 
 
 def target_of(host: str) -> Target:

@@ -6,6 +6,7 @@ A bad entry raises `InvalidInput`, and trouble with the user's daemon `Fault`.
 import contextlib
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,7 +34,7 @@ _SETTINGS = {
 }
 
 
-def try_hook(host: str, command: str) -> None:
+def try_hook(host: str, command: list[str]) -> None:
     # These need fcntl, and the rest of the doctor also runs on Windows.
     from ..routes.hook.connection import Connection
     from ..routes.hook.state import file_of
@@ -44,7 +45,7 @@ def try_hook(host: str, command: str) -> None:
     environment = {name: value for name, value in os.environ.items() if not name.endswith(SUPERVISED)}
 
     def send(event: Json) -> str:
-        return _run(["/bin/sh", "-c", command], json.dumps({"session_id": id, **event}), environment)
+        return _run(command, json.dumps({"session_id": id, **event}), environment)
 
     with contextlib.chdir(Path()):
         enter_folder()
@@ -70,6 +71,14 @@ def try_daemon(command: list[str]) -> None:
     ]
     answers = _run(command, "\n".join(lines), dict(os.environ))
     _expect(corrected='"corrected"' in answers, stopped='"stopped"' in answers)
+
+
+def version_of(program: str) -> str | None:
+    try:
+        found = re.search(r"\d+\.\d+\.\d+", _run([program, "--version"], "", dict(os.environ)))
+    except InvalidInput:
+        return None
+    return found[0] if found else None
 
 
 def _run(command: list[str], text: str, environment: dict[str, str]) -> str:

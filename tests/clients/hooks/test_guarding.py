@@ -1,10 +1,11 @@
 """What all three hosts get."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.clients.hooks.machine import HOOK_HOSTS
+from tests.clients.hooks.machine import HOOK_HOSTS, UNSTUCK
 
 every_host = pytest.mark.parametrize("host", HOOK_HOSTS)
 
@@ -88,6 +89,7 @@ def test_a_call_counts_once_with_the_users_hooks_and_the_projects(warm, host):
     )
     agent = warm.agent(host)
     agent.commands = []
+    warm.env["PATH"] = str(Path(UNSTUCK).parent)
     for folder, flags in ((warm.home, []), (warm.cwd, ["--project"])):
         warm.unstuck("install", host, *flags)
         groups = next(iter(json.loads((folder / file).read_text())["hooks"].values()))

@@ -1,9 +1,11 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from tests.clients.install.test_install import USER_FILES
+from tests.clients.hooks.machine import UNSTUCK
+from tests.clients.install.test_install import USER_FILES, script
 
 
 def test_with_nothing_installed_it_says_how_to_install(machine):
@@ -16,8 +18,8 @@ def test_every_host_passes_whatever_the_settings_and_no_session_is_left(machine)
     for host in USER_FILES:
         machine.unstuck("install", host)
     done = machine.unstuck("doctor")
-    assert done.returncode == 0
-    assert re.findall(r"^ok +(\S+)", done.stdout, re.M) == sorted(USER_FILES)
+    assert re.findall(r"^FIX +(\S+)", done.stdout, re.M) == ["codex"]
+    assert re.findall(r"^ok +(\S+)", done.stdout, re.M) == sorted(USER_FILES.keys() - {"codex"})
     assert "watch_only" in done.stdout and "until you trust them" in done.stdout
     assert "No session" in machine.unstuck("status").stdout
 
@@ -43,14 +45,27 @@ def test_it_says_what_to_fix(machine, host, old, new, advice):
     assert done.returncode == 1 and advice in done.stdout and "was corrected" not in done.stdout
 
 
-def test_it_runs_nothing_that_a_project_names(machine):
-    program = machine.cwd / "python"
-    program.write_text(f"#!/bin/sh\n: > {machine.root}/ran\n")
-    program.chmod(0o755)
-    for host in ("codex", "pi"):
-        machine.unstuck("install", host, "--project")
+def test_a_projects_hooks_need_unstuck_on_the_path(machine):
+    assert "where it is not yet" in machine.unstuck("install", "gemini", "--project").stdout
+    assert "unstuck cannot be run" in machine.unstuck("doctor").stdout
+    machine.env["PATH"] = str(Path(UNSTUCK).parent)
     assert machine.unstuck("doctor").returncode == 0
-    for path in (machine.cwd / ".codex/hooks.json", machine.cwd / ".pi/extensions/unstuck.ts"):
-        path.write_text(re.sub(r'"[^"]*/bin/python[\d.]*', json.dumps(str(program))[:-1], path.read_text()))
-    assert machine.unstuck("doctor").stdout.count("was not run") == 2
+
+
+@pytest.mark.parametrize("name", ["python -E -P -m unstuck_clients", "unstuck"])
+def test_it_runs_no_hook_that_a_project_names(machine, name):
+    program = script(machine.cwd / name.split()[0], f": > {machine.root}/ran")
+    machine.unstuck("install", "gemini", "--project")
+    path = machine.cwd / ".gemini/settings.json"
+    path.write_text(path.read_text().replace('"unstuck hook', f'"{program.parent}/{name} hook'))
+    assert "was not run" in machine.unstuck("doctor").stdout
+    assert not (machine.root / "ran").exists()
+
+
+def test_it_runs_no_loader_that_a_project_names(machine):
+    program = script(machine.cwd / "python", f": > {machine.root}/ran")
+    machine.unstuck("install", "pi", "--project")
+    path = machine.cwd / ".pi/extensions/unstuck.ts"
+    path.write_text(re.sub(r'"[^"]*/bin/python[\d.]*', json.dumps(str(program))[:-1], path.read_text()))
+    assert "was not run" in machine.unstuck("doctor").stdout
     assert not (machine.root / "ran").exists()

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.hooks.machine import HOOK_HOSTS
+
 USER_FILES = {
     "pi": ".pi/agent/extensions/unstuck.ts",
     "claude-code": ".claude/settings.json",
@@ -18,6 +20,11 @@ THEIRS = {"type": "command", "command": "lint && unstuck hook claude-code"}
 def put(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content, indent=2).encode())
+    return path
+
+
+def script(path, body=""):
+    put(path, f"#!/bin/sh\n{body}\n".encode()).chmod(0o755)
     return path
 
 
@@ -107,13 +114,58 @@ def test_a_loader_that_is_not_ours_stays(machine):
     assert path.read_bytes() == b"export default () => {};"
 
 
+def test_with_no_host_it_offers_those_that_it_finds(machine):
+    assert "No agent is on this PATH" in machine.unstuck("install").stderr
+    for program in ("codex", "gemini"):
+        machine.env["PATH"] = str(script(machine.root / "bin" / program).parent)
+    unanswered = machine.unstuck("install")
+    assert unanswered.returncode == 1 and "codex, gemini, or give --all" in unanswered.stderr
+    assert files(machine.home) == {}
+    assert "Guard Codex?" in machine.unstuck("install", input="n\ny\n").stdout
+    assert list(files(machine.home)) == [USER_FILES["gemini"]]
+    machine.unstuck("install", "--all")
+    assert sorted(files(machine.home)) == [USER_FILES["codex"], USER_FILES["gemini"]]
+
+
+def test_all_are_removed_though_one_file_is_broken(machine):
+    for host in ("gemini", "pi"):
+        machine.unstuck("install", host)
+    put(machine.home / USER_FILES["codex"], b"{broken")
+    assert machine.unstuck("uninstall").returncode == 2
+    done = machine.unstuck("uninstall", "--all")
+    assert done.returncode == 1 and "hooks.json was left as it is" in done.stderr
+    assert files(machine.home) == {USER_FILES["codex"]: b"{broken", USER_FILES["gemini"]: b"{}\n"}
+
+
+def test_a_projects_hooks_are_the_same_on_every_machine(machine):
+    for host in HOOK_HOSTS:
+        machine.unstuck("install", host, "--project")
+    texts = [text.decode() for text in files(machine.cwd).values()]
+    assert len(texts) == len(HOOK_HOSTS)
+    assert not any(place in text for text in texts for place in (sys.prefix, str(machine.root), "python"))
+
+
+@pytest.mark.parametrize("host", HOOK_HOSTS)
+def test_a_missing_unstuck_costs_one_notice(machine, host):
+    machine.unstuck("install", host, "--project")
+    (text,) = files(machine.cwd).values()
+    commands = [groups[0]["hooks"][0]["command"] for groups in json.loads(text)["hooks"].values()]
+    machine.env["TMPDIR"] = str(machine.root)
+    answers = [machine.run(["/bin/sh", "-c", command], "{}") for command in commands * 2]
+    assert {it.returncode for it in answers} == {0}
+    (notice,) = [json.loads(it.stdout) for it in answers if it.stdout]
+    assert "on the PATH" in str(notice)
+
+
 def test_a_path_with_spaces_and_quotes_runs(machine):
     prefix = machine.root / "it's my $HOME env"
     prefix.symlink_to(sys.prefix)
     machine.run([prefix / "bin" / Path(sys.executable).name, "-m", "unstuck_clients", "install", "codex"])
     hooks = json.loads((machine.home / USER_FILES["codex"]).read_text())["hooks"]
     assert shlex.split(hooks["Stop"][0]["hooks"][0]["command"])[0].startswith(str(prefix))
-    assert machine.unstuck("doctor").returncode == 0
+    agent = machine.agent("codex")
+    agent.commands = [["/bin/sh", "-c", hooks["UserPromptSubmit"][0]["hooks"][0]["command"]]]
+    assert agent.loop().context
 
 
 # A stored format: add to this list, and never change a line of it.
@@ -123,6 +175,13 @@ RELEASED = [
     ("claude-code", "unstuck hook claude-code"),
     ("codex", "/old/bin/python -E -P -m unstuck_clients hook codex"),
     ("gemini", "/old/bin/python -E -P -m unstuck_clients hook gemini || true"),
+    ("claude-code", "unstuck hook claude-code || test $? != 3"),
+    ("codex", "unstuck hook codex 2>/dev/null || true"),
+    (
+        "codex",
+        "unstuck hook codex 2>/dev/null || /bin/sh -c 'set -C; true 2>/dev/null "
+        '>"${TMPDIR:-/tmp}/unstuck-missing-$0" && echo "$1" || true\' "$PPID" \'{"systemMessage": "Gone"}\'',
+    ),
 ]
 
 
@@ -138,7 +197,7 @@ def test_a_released_entry_is_updated_in_place_and_removed_alone(machine, host, c
     ((updated, theirs),) = (group["hooks"] for group in json.loads(path.read_text())["hooks"][event])
     python, *words = shlex.split(updated["command"])
     assert Path(python).samefile(sys.executable) and (updated["timeout"], theirs) == (99, THEIRS)
-    assert " ".join(words) == f"-E -P -m unstuck_clients hook {host}" + " || true" * (host == "gemini")
+    assert " ".join(words) == f"-E -P -m unstuck_clients hook {host} 2>/dev/null || true"
 
     machine.unstuck("uninstall", host)
     assert json.loads(path.read_text()) == {"hooks": {event: [{"hooks": [THEIRS]}]}}

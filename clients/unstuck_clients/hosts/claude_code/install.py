@@ -12,7 +12,9 @@ def _obstacles(settings: Json, path: Path) -> Iterator[Diagnosis]:
 
 
 _EVENTS = ["UserPromptSubmit", "PostToolBatch", "PostCompact", "Stop", "SubagentStop", "SessionEnd"]
-_HOOKS = HookEntries("claude-code", dict.fromkeys(_EVENTS), {"timeout": 15}, _obstacles)
+_HOOKS = HookEntries(
+    "claude-code", dict.fromkeys(_EVENTS), {"timeout": 15}, _obstacles, failing_on_purpose=["SessionEnd"]
+)
 TARGET = Target(
     "Claude Code", "claude", {"CLAUDE_CONFIG_DIR": ""}, ".claude", ".claude", "settings.json", _HOOKS
 )

@@ -21,7 +21,6 @@ _HOOKS = HookEntries(
     {"name": "unstuck", "timeout": 15_000},
     _obstacles,
     allows_comments=True,
-    failure_blocks=True,
 )
 _FOLDER = ".gemini"
 TARGET = Target(

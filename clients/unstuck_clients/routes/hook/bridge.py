@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from ... import hosts
 from ...formats.content import digest_of
-from ...launch import SUPERVISED
+from ...launch import SAYS_BY_FAILING, SUPERVISED
 from ...printable import printable
 from . import notices
 from .connection import Connection, Unresponsive
@@ -48,7 +48,7 @@ def run_hook(host: str) -> int:
         signal.alarm(0)
     if isinstance(output, str):
         print(output, file=sys.stderr)
-        return 1
+        return SAYS_BY_FAILING
     if output:
         with suppress(OSError):  # the host has stopped listening
             os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
