@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ParamSpec, TypeVar, cast
 
 from unstuck_protocol import RunEnd, Status, StreamEnd, ToolResult, TurnEnd, requests
@@ -109,11 +109,16 @@ class Guard:
         *,
         error: str | None = None,
         status: int | None = None,
-        actions: Iterable[tuple[str, object]] | None = None,
+        actions: Iterable[tuple[str, object] | Mapping[str, Any] | RunAction] | None = None,
         interrupted: bool = False,
     ) -> list[Event]:
-        """The run ended. `actions` are (name, args) pairs, for callers that report no tool results."""
-        listed = None if actions is None else [RunAction(name, args) for name, args in actions]
+        """The run ended. `actions` are for callers that report no tool results: (name, args) pairs, or
+        mappings with those two keys."""
+        try:
+            listed = None if actions is None else list(map(_action, actions))
+        except Exception as fault:
+            self._log_once(fault)
+            return self._report(RunEnd("", interrupted=True))
         return self._report(RunEnd("", outcome, error, status, listed, interrupted))
 
     def control(self, action: ControlAction, source: str | None = None) -> list[Event]:
@@ -173,6 +178,18 @@ class Guard:
         if not self._has_failed:
             self._has_failed = True
             logging.getLogger("unstuck").warning("unstuck carries on after %s", describe_fault(fault))
+
+
+def _action(given: object) -> RunAction:
+    match given:
+        case RunAction():
+            return given
+        case {"name": str(name), **rest}:
+            # Under any other key the arguments still tell one call from another.
+            return RunAction(name, rest.get("args", rest or None))
+        case (str(name), args):
+            return RunAction(name, args)
+    raise TypeError
 
 
 def classify_error(message: str, status: int | None = None, **settings: Any) -> Classification:

@@ -27,6 +27,7 @@ class Detection(Struct, frozen=True):
     `strong` evidence counts towards a stop, `weak` evidence is only corrected, and a `notice` is only shown.
     `chars` is how much of the channel had been read, for a detection in a stream.
     `label` names the calls that repeated, as in "make build", when the setting `labels` is on.
+    `advice` is what the model could do instead, where the rule knows.
     """
 
     kind: str
@@ -35,6 +36,7 @@ class Detection(Struct, frozen=True):
     evidence: Evidence = "strong"
     chars: int = 0
     label: str | None = None
+    advice: str | None = None
 
     @property
     def summary(self) -> str:

@@ -72,7 +72,7 @@ class CheckpointStatus(Struct):
 
 
 class Status(Struct):
-    """`detection` is the last one that was corrected or stopped in this epoch."""
+    """`detection` is the last one that was corrected or stopped in this epoch. Totals span all epochs."""
 
     session: str
     state: State
@@ -84,6 +84,8 @@ class Status(Struct):
     checkpoint: CheckpointStatus
     settings: dict[str, Any]
     warnings: list[str]
+    total_corrections: int = 0
+    total_stops: int = 0
 
 
 class SessionsList(Params):
@@ -98,6 +100,8 @@ class SessionSummary(Struct):
     detection: Detection | None
     cwd: str | None
     idle_s: float
+    total_corrections: int = 0
+    total_stops: int = 0
 
 
 class SessionsResult(Struct):

@@ -18,7 +18,7 @@ class Ledger:
 
     def __init__(self):
         self.epoch = 0
-        self.stopped = self.off = self.owes_correction = False
+        self.stopped = self.off = self.owes_correction = self.goes_on = False
         self.cut = set()
         self.last_message = "continue"
 
@@ -28,16 +28,19 @@ class Ledger:
         if event["epoch"] > self.epoch:
             self.stopped = self.owes_correction = False
         self.epoch = event["epoch"]
-        assert not (self.stopped and kind in FOR_THE_MODEL | {"detected"})
+        assert not (self.stopped and kind in FOR_THE_MODEL)
+        assert not (self.stopped and kind == "detected" and not self.goes_on)
         assert not (self.owes_correction and kind in {"round", "retry", "reorient"})
         self.last_message = event.get("message", self.last_message) if kind != "notice" else self.last_message
         if kind == "detected":
             assert not self.off
             assert event["response"] not in self.cut
         elif kind in ("corrected", "stopped"):
-            self.stopped = kind == "stopped"
+            self.stopped, self.goes_on = kind == "stopped", False
             self.owes_correction = kind == "corrected" and event["abort"]
             self.cut |= {event["response"]} - {None} if event["abort"] else set()
+        elif kind == "allowed":
+            self.stopped = False
         elif kind in ("enabled", "disabled"):
             self.off, self.stopped = kind == "disabled", False
 
@@ -88,7 +91,7 @@ class Core(RuleBasedStateMachine):
     @rule(session=SESSIONS, text=st.sampled_from([None, None, "continue", "Write the changelog."]))
     def prompt(self, session, text):
         ledger = self.ledgers[session]
-        ledger.owes_correction = False
+        ledger.owes_correction, ledger.goes_on = False, True
         self.send("prompt", session, text=text or ledger.last_message, origin="user")
 
     @rule(session=SESSIONS, text=st.sampled_from([LOOP, LOOP, fresh_prose(150)]), response=RESPONSES)
@@ -102,6 +105,11 @@ class Core(RuleBasedStateMachine):
     )
     def mark(self, session, method):
         self.send(method, session)
+
+    @rule(session=SESSIONS)
+    def answer_the_offer(self, session):
+        self.ledgers[session].owes_correction = False
+        self.send("stream/delta", session, channel="text", text="unstuck: deliberate, it is flaky")
 
     @rule(session=SESSIONS, times=st.integers(1, 5))
     def call(self, session, times):
@@ -126,7 +134,7 @@ class Core(RuleBasedStateMachine):
 
     @rule(
         session=SESSIONS,
-        action=st.sampled_from(["on", "on", "off", "pause", "resume", "reset", "ignore-next-run"]),
+        action=st.sampled_from(["on", "on", "off", "pause", "resume", "reset", "allow", "ignore-next-run"]),
     )
     def control(self, session, action):
         self.send("session/control", session, action=action)

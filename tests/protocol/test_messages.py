@@ -21,12 +21,12 @@ def round_trip(value, kind):
 
 
 def without_additions(now, released):
-    """A field that was added since the release may come as null."""
+    """A field that was added since the release may come as null or 0."""
     if isinstance(now, list):
         return [without_additions(*pair) for pair in zip(now, released, strict=True)]
     if not isinstance(now, dict):
         return now
-    kept = [key for key in now if key in released or now[key] is not None]
+    kept = [key for key in now if key in released or now[key]]
     return {key: without_additions(now[key], released.get(key, now[key])) for key in kept}
 
 

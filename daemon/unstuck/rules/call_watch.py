@@ -3,7 +3,7 @@
 from unstuck_protocol import Channel, Detection, Settings, ToolResult
 
 from ..evidence.calls.call import Change, Role, SeenCall
-from ..evidence.calls.instruction import read_instruction
+from ..evidence.calls.instruction import Instruction
 from ..evidence.calls.novelty import Novelty
 from ..evidence.calls.on_purpose import OnPurpose
 from ..evidence.calls.recent import RecentCalls
@@ -32,10 +32,15 @@ class CallWatch:
         self._spoken = Seen(2048)
         self._new_words = 0
 
-    def instruction(self, text: str) -> None:
+    def instruction(self, asked: Instruction) -> None:
         """Note what repeating, waiting or checking the user asks for."""
         if not self._settings.literal_rules:
-            self._novelty.instruction = read_instruction(text)
+            self._novelty.instruction = asked
+
+    @property
+    def latest(self) -> SeenCall:
+        assert self._last_call
+        return self._last_call
 
     def said(self, channel: Channel, block: str, step: int) -> None:
         if self._last_call is not None and not self._turns_reported:

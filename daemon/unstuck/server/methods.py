@@ -68,4 +68,5 @@ def _daemon_version() -> str:
 
 def _summary(entry: Entry, now: float) -> SessionSummary:
     it, idle_s = entry.session.status(), round(max(now - entry.active_at, 0.0), 1)
-    return SessionSummary(it.session, it.state, it.epoch, it.corrections, it.detection, entry.cwd, idle_s)
+    rest = it.detection, entry.cwd, idle_s, it.total_corrections, it.total_stops
+    return SessionSummary(it.session, it.state, it.epoch, it.corrections, *rest)

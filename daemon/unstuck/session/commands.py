@@ -1,40 +1,50 @@
 """The `/unstuck` and `/loop` lines, parsed here so that every host gets the same commands."""
 
 import json
+import re
 import shlex
 from collections.abc import Callable
 
-from unstuck_protocol import Event, RoundsStart, RoundsStop, SessionConfigure, SessionControl, Status
+from unstuck_protocol import Event, Notice, RoundsStart, RoundsStop, SessionConfigure, SessionControl, Status
 from unstuck_protocol.reports import Params
 from unstuck_protocol.requests import ControlAction
 
 from ..durations import parse_duration, spoken
 from ..refusal import InvalidInput
 from ..settings.values import parse_assignments
+from .door import Allow
 
 _MAX_LINE_CHARS = 20_000
-_USAGE = "Usage: /unstuck [status|on|off|reset|key=value ...]"
+_USAGE = "Usage: /unstuck [status|allow [--save]|on|off|reset|key=value ...]"
 _LOOP_USAGE = "Usage: /loop [30s|5m|1h] <text>, or /loop stop"
 _CONTROLS: dict[str, tuple[ControlAction, str]] = {
     "on": ("on", "unstuck is {state}."),
     "off": ("off", "unstuck is off. /unstuck on switches it back on."),
     "reset": ("reset", "unstuck has started afresh, and is {state}."),
 }
+_ALLOW = re.compile(r"\s*`?/?unstuck\s+allow(\s+--save)?`?\.?\s*", re.IGNORECASE)
 _LOOP_STOPS = {"stop", "clear", "off", "reset", "none", "cancel"}
 
 # What a line asks of the session, and what to tell the person once that is done.
-Command = tuple[Params, Callable[[Status, list[Event]], str]]
+Command = tuple[Params | Allow, Callable[[Status, list[Event]], str]]
 
 
 def read_command(line: str) -> Command:
     if len(line) > _MAX_LINE_CHARS:
         raise InvalidInput(f"a command has at most {_MAX_LINE_CHARS:,} characters")
+    if allow := read_allow(line):
+        return allow, lambda _, events: next(it.message for it in events if isinstance(it, Notice))
     name, rest = _first_word(line)
     if name.lower() == "/unstuck":
         return _unstuck(rest)
     if name.lower() == "/loop":
         return _loop(rest)
     raise InvalidInput(f"expected /unstuck or /loop, got {name[:80]!r}")
+
+
+def read_allow(text: str) -> Allow | None:
+    found = _ALLOW.fullmatch(text) if len(text) <= _MAX_LINE_CHARS else None
+    return Allow(save=bool(found[1])) if found else None
 
 
 def _first_word(text: str) -> tuple[str, str]:
@@ -76,8 +86,10 @@ def _assignments(values: dict[str, object]) -> str:
 
 def _describe(status: Status) -> str:
     lines = [f"unstuck is {status.state} · epoch {status.epoch} · corrections {status.corrections}"]
+    if status.total_corrections or status.total_stops:
+        lines.append(f"In this session: corrections {status.total_corrections} · stops {status.total_stops}")
     if status.detection:
-        lines.append(f"Last detection ({status.detection.kind}): {status.detection.reason}")
+        lines.append(f"Last detection ({status.detection.kind}): {status.detection.summary}")
     if status.rounds:
         lines.append(_describe_rounds(status))
     if status.checkpoint.enabled or status.checkpoint.last:

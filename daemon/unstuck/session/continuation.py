@@ -37,7 +37,7 @@ _TAG = re.compile(r"</?[a-z_-]{1,40}>")
 
 class Continuations:
     def __init__(self, settings: Settings) -> None:
-        self._pattern = settings.continuation_pattern
+        self.pattern = settings.continuation_pattern
         self._instruction = self._instruction_words = 0
         self._subject = 0
         self._last_words = self._times_in_a_row = 0
@@ -51,10 +51,10 @@ class Continuations:
         its work and replied.
         """
         text = text.strip()
-        if self._pattern is not None and matches(self._pattern, text):
+        if self.pattern is not None and matches(self.pattern, text):
             return True
         if _only_says_go_on(text):
-            return self._pattern is None
+            return self.pattern is None
         if by_person:
             return False
         prompt = _Prompt(text)

@@ -29,8 +29,24 @@ class EndRounds(Struct):
     reason: str
 
 
+class Allow(Struct):
+    """The control `allow`, as a command or a prompt gives it."""
+
+    save: bool
+
+
 # `Capabilities` and `Config` take the place of the session's own.
-Input = Params | PolicyAnswer | CompareAnswer | Capabilities | Config | Timeout | SubagentLooped | EndRounds
+Input = (
+    Params
+    | PolicyAnswer
+    | CompareAnswer
+    | Capabilities
+    | Config
+    | Timeout
+    | SubagentLooped
+    | EndRounds
+    | Allow
+)
 
 
 class View(Struct, frozen=True):
@@ -44,4 +60,4 @@ class View(Struct, frozen=True):
     progressed: bool  # the last call brought something new
     in_rounds: bool
     retry_due: float | None
-    customised: bool  # it has settings of its own, or a pause
+    customised: bool  # it has settings of its own, a pause, or repeating that the person allowed

@@ -50,6 +50,10 @@ class Intake:
                 return events
         return []
 
+    def held(self) -> list[tuple[Channel, str]]:
+        """What each channel has beyond its last whole block."""
+        return [(channel, _rejoined("".join(pieces))) for channel, pieces in self._held.items()]
+
     def _admit(self, response: ResponseId | None) -> bool:
         if self._dropping_unnamed if response is None else response in self._cut_ids:
             return False
@@ -59,8 +63,8 @@ class Intake:
 
     def drain(self) -> list[tuple[Channel, str]]:
         """Ends the response, and returns each channel's last, short block."""
-        held, self._held, self.channel, self.pieces = self._held, {}, None, []
-        return [(channel, _rejoined("".join(pieces))) for channel, pieces in held.items()]
+        held, self._held, self.channel, self.pieces = self.held(), {}, None, []
+        return held
 
     def cut(self) -> None:
         """Drops what is still in flight: by its id, or else until `reopen`."""

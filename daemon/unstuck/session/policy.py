@@ -1,9 +1,9 @@
 """The guard's states, and what is done about a detection.
 
 Invariants:
-- Only `watching` gathers evidence.
+- Only `watching` gathers evidence, and `stopped` in a run that the host has let go on.
 - `off` is the person's switch: nothing but `on` leaves it.
-- A stop is cleared by a new epoch or by switching off, never by `on`, `pause` or `resume`.
+- A stop is cleared by a new epoch by `allow` or by switching off, never by `on`, `pause` or `resume`.
 - While any program holds a pause, a session that would be watching is paused.
 - Weak evidence and notices never count towards a stop.
 """
@@ -15,14 +15,14 @@ from typing import Literal, get_args
 from unstuck_protocol import Action, Detection, Settings
 from unstuck_protocol.requests import State
 
-Trigger = Literal["on", "off", "held", "released", "new-epoch", "stop"]
+Trigger = Literal["on", "off", "held", "released", "new-epoch", "allowed", "stop"]
 
 # A trigger that is not listed for a state leaves it as it is.
 TRANSITIONS: dict[State, dict[Trigger, State]] = {
     "watching": {"off": "off", "held": "paused", "stop": "stopped"},
     "paused": {"off": "off", "released": "watching"},
     "off": {"on": "watching"},
-    "stopped": {"off": "off", "new-epoch": "watching"},
+    "stopped": {"off": "off", "new-epoch": "watching", "allowed": "watching"},
 }
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -42,6 +42,11 @@ def default_action(settings: Settings, detection: Detection, strikes: int) -> Ac
     else:
         action = settings.policy[min(strikes, len(settings.policy) - 1)]
     return "notify" if settings.watch_only and action != "ignore" else action
+
+
+def action_after_stop(settings: Settings, detection: Detection) -> Action:
+    """Nothing is sent to the model, and it has had its chance."""
+    return "stop" if detection.evidence == "strong" and not settings.watch_only else "notify"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ It does no I/O and reads no clock. `handle` is the one way in: a message and the
 and `question`, `deadline`, `view` and `status` can be read.
 
 Invariants:
-- After a stop nothing is sent to the model, until a new epoch or `off` clears it.
+- After a stop nothing is sent to the model, until a new epoch, `allow` or `off` clears it.
+- Repeats count towards a stop only if the model chose them after it got the correction.
 - Rounds, retries and re-orientation wait until a correction has reached the model.
 - The interrupted run that follows our own abort is not the person interrupting.
 - While `question` is set, the caller holds this session's reports back and owes an answer.
@@ -17,7 +18,17 @@ from typing import Any, get_args
 from msgspec import structs
 
 from unstuck_protocol import Classification, Status, Stopped, StreamEnd, ToolResult, TurnEnd, requests
-from unstuck_protocol.events import Checkpoint, Corrected, Detection, Event, Reorient, Replied, Retry, Round
+from unstuck_protocol.events import (
+    Checkpoint,
+    Corrected,
+    Detection,
+    Event,
+    Notice,
+    Reorient,
+    Replied,
+    Retry,
+    Round,
+)
 from unstuck_protocol.reports import ContextCompacted, CorrectionLost, Prompt, Report, RunEnd, StreamDelta
 from unstuck_protocol.requests import Capabilities, CompareAnswer, ControlAction, PolicyAnswer, Question
 
@@ -27,9 +38,9 @@ from ..settings.values import Config, check_settings, resolve_settings
 from ..unattended.checkpoints import Checkpoints, reorient_message
 from ..unattended.retry import Retries, diagnose
 from ..unattended.rounds import Rounds
-from .commands import read_command
+from .commands import read_allow, read_command
 from .delivery import Delivery
-from .door import EndRounds, Input, SubagentLooped, Timeout, View
+from .door import Allow, EndRounds, Input, SubagentLooped, Timeout, View
 from .loop_guard import LoopGuard
 from .messages import prompt_hash
 from .policy import Overrides
@@ -80,14 +91,17 @@ class Session:
     def view(self) -> View:
         guard, watchers = self._guard, self._guard.watchers
         steps = watchers.step + self.intake.under_way
-        customised = bool(self._own_settings or guard.paused_by)
+        customised = bool(self._own_settings or guard.paused_by or watchers.allowances.allowed)
         rest = watchers.progressed, self._rounds.active, self._retries.due, customised
         return View(guard.stamp(), guard.state, guard.epoch, self._settings, steps, *rest)
 
     def handle(self, message: Input, now: float) -> list[Event]:
         """A request that is refused raises `InvalidInput`, and changes nothing."""
+        if isinstance(message, StreamDelta):
+            self._run_ended_at = None
+            return self.intake.delta(message.channel, message.text, message.response)
         if isinstance(message, Report):
-            return self._report(message, now)
+            return self._guard.with_news(self._report(message, now))
         match message:
             case Timeout.DEADLINE:
                 return self._tick(now)
@@ -102,7 +116,8 @@ class Session:
                 return self._configure({})
             case SubagentLooped():
                 self._run_ended_at = None
-                return self._decide(message.detection)
+                allowances = self._guard.watchers.allowances
+                return self._decide(allowances.screen(message.detection, 0, of_subagent=True))
             case EndRounds():
                 return self._rounds.stop(message.cause, message.reason)
             case _:
@@ -118,7 +133,10 @@ class Session:
             case requests.SessionCommand():
                 meant, reply = read_command(request.text)
                 events = self._request(meant, now)
-                return [*events, Replied(*self._guard.stamp(), reply(self.status(), events))]
+                replied = Replied(*self._guard.stamp(), reply(self.status(), events))
+                return [*(event for event in events if not isinstance(event, Notice)), replied]
+            case Allow():
+                return self._guard.allow(save=request.save)
             case requests.RoundsStart():
                 if self._guard.state == "stopped":
                     raise InvalidInput("the session is stopped: give a new instruction, or reset it, first")
@@ -135,8 +153,6 @@ class Session:
         watchers = self._guard.watchers
         self._run_ended_at = now if isinstance(report, RunEnd) else None
         match report:
-            case StreamDelta():
-                return self.intake.delta(report.channel, report.text, report.response)
             case Prompt():
                 return self._prompt(report)
             case StreamEnd():
@@ -183,6 +199,8 @@ class Session:
                 return self._guard.switch(action == "on")
             case "reset":
                 return self._guard.reset()
+            case "allow":
+                return self._guard.allow(save=False)
             case "pause" | "resume":
                 self._guard.hold(source or "", action == "pause")
             case "ignore-next-run":
@@ -210,10 +228,14 @@ class Session:
             self._checkpoints.status(self._settings.intervals, enabled=self._wants_checkpoints),
             structs.asdict(self._settings),
             list(self._config.warnings),
+            guard.total_corrections,
+            guard.total_stops,
         )
 
     def _prompt(self, report: Prompt) -> list[Event]:
-        own = report.text in self._guard.own_messages
+        allow = read_allow(report.text) if report.origin != "host" else None
+        allowed = self._guard.allow(save=allow.save) if allow else []
+        own = allow is not None or report.text in self._guard.own_messages
         retried = self._retries.due is not None and prompt_hash(report.text) == self._last_prompt
         injected = own or retried or report.origin == "host"
         self._last_prompt = prompt_hash(report.text)
@@ -231,7 +253,7 @@ class Session:
             self._run_counts, self._ignore_next_run = not self._ignore_next_run, False
         self._running = True
         self._delivery.prompted()
-        return events
+        return allowed + events
 
     def _response_started(self) -> None:
         self._running = True
@@ -239,7 +261,7 @@ class Session:
         self._rounds.saw_work()
 
     def _stream_looped(self, detection: Detection) -> list[Event]:
-        return self._follow_verdict(self._guard.decide(detection, streaming=True))
+        return self._guard.with_news(self._follow_verdict(self._guard.decide(detection, streaming=True)))
 
     def _decide(self, detection: Detection | None) -> list[Event]:
         return self._follow_verdict(self._guard.decide(detection, streaming=False)) if detection else []
@@ -284,8 +306,8 @@ class Session:
         # The correction may have been reported before the end of the run that we cut.
         self._running = continues and self._running and not self._delivery.unsent
         if continues or self._guard.state == "stopped":
-            watchers.end_run(report, counts=False)
-            return []
+            counts = counts and not (continues or report.interrupted)
+            return self._decide(watchers.end_run(report, counts=counts))
         events = self._retry(failure, now)
         if events and isinstance(events[0], Retry):
             self._running, self._run_counts = True, counts

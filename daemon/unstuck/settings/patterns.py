@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+MAX_PATTERN_CHARS = 1000
+
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Callable[[str], bool]:

@@ -31,7 +31,7 @@ def call_key(name: str, args: object) -> int:
     try:
         text = json.dumps(args, sort_keys=True, default=repr)
     except (TypeError, ValueError, RecursionError):  # too deep, or no JSON at all
-        text = "\0".join(_leaves(args))
+        text = "\0".join(leaves(args))
     return crc32(to_bytes(text), crc32(to_bytes(name)))
 
 
@@ -52,7 +52,7 @@ def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
     remarks = tools.REMARK_KEYS | tools.LABEL_KEYS if labelled else tools.REMARK_KEYS
     fields = {key: value for key, value in fields.items() if key not in remarks}
     request = CallSummary(
-        tool=_NOT_IN_NAME.sub("_", name[:_NAME_CHARS]) or "a tool",
+        tool=tool_name(name),
         role=intent.role,
         key=call_key(name, fields),
         place=crc32(to_bytes(intent.place)),
@@ -65,6 +65,20 @@ def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
     )
     text = _text(fields) if command is None else without_options(command)
     return request, words_of(text) if len(text) < _SCANNED_CHARS else []
+
+
+def tool_name(name: str) -> str:
+    return _NOT_IN_NAME.sub("_", name[:_NAME_CHARS]) or "a tool"
+
+
+def command_of(name: str, args: object) -> str | None:
+    return _command(_fields(args), _parts(name.rpartition("__")[2]))
+
+
+def place_of(args: object) -> str:
+    """The first file, folder or address that the arguments name."""
+    places = (value for key, value in _fields(args).items() if _parts(key) & tools.PLACE_KEYS)
+    return next(leaves(list(places)), "")
 
 
 def words_of(text: str) -> list[bytes]:
@@ -82,7 +96,7 @@ def _fields(args: object) -> Fields:
     return {str(key): value for key, value in args.items()}
 
 
-def _leaves(value: object) -> Iterator[str]:
+def leaves(value: object) -> Iterator[str]:
     stack = [value]
     for _ in range(_MAX_LEAVES * 50):
         if not stack:
@@ -96,7 +110,7 @@ def _leaves(value: object) -> Iterator[str]:
 
 
 def _text(value: object) -> str:
-    return " ".join(leaf[:_SCANNED_CHARS] for leaf in islice(_leaves(value), _MAX_LEAVES))
+    return " ".join(leaf[:_SCANNED_CHARS] for leaf in islice(leaves(value), _MAX_LEAVES))
 
 
 def _parts(name: str) -> set[str]:
