@@ -2,6 +2,7 @@
 
 from .durations import parse_duration as parse_duration
 from .durations import spoken as spoken
+from .evidence.calls.label import label_call as label_call
 from .faults import describe_fault as describe_fault
 from .rules import explain as explain
 from .session.door import EndRounds as EndRounds

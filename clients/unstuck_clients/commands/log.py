@@ -95,6 +95,8 @@ def _why_empty(everything: list[JournalEntry]) -> str:
     if everything:
         hosts = printable(", ".join(sorted({entry.host or "unknown" for entry in everything})))
         return f"No entry matches. The journal has {len(everything):,}, from {hosts}."
-    if load_config(Path.cwd()).values.get("journal") is False:
-        return "The journal is empty, and the settings switch it off (journal = false)."
+    settings = load_config(Path.cwd()).values
+    for name, value in [("journal", False), ("enabled", False), ("watch_only", True)]:
+        if settings.get(name) is value:
+            return f"The journal is empty, and the settings say {name} = {str(value).lower()}."
     return "The journal is empty: unstuck has not had to step in. `unstuck doctor` checks its wiring."

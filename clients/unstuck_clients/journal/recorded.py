@@ -3,13 +3,22 @@
 import time
 
 from unstuck.for_clients import Config, Input, Session, describe_fault
-from unstuck_protocol import Capabilities, Event, Notice, Replied, SessionConfigure, StreamDelta
+from unstuck_protocol import (
+    Capabilities,
+    Event,
+    Notice,
+    Replied,
+    RunEnd,
+    SessionClose,
+    SessionConfigure,
+    StreamDelta,
+)
 
 from .entry import Whereabouts
 from .outcomes import Outcomes
 from .store import JournalError, write_entries
 
-# Entries that could not be written are tried again with the next, up to this many.
+# Entries that could not be written are tried again with the next and at a run's end, up to this many.
 _MOST_UNWRITTEN = 100
 
 
@@ -46,7 +55,8 @@ class RecordedSession(Session):
         unwritten = len(outcomes.changed), len(outcomes.withdrawn)
         # A route may keep its sessions on a clock that knows no date.
         outcomes.follow(message, events, view, time.time())
-        if (len(outcomes.changed), len(outcomes.withdrawn)) == unwritten and not events:
+        has_news = events or (len(outcomes.changed), len(outcomes.withdrawn)) != unwritten
+        if not (has_news or isinstance(message, RunEnd | SessionClose)):
             return
         outcomes.changed = dict.fromkeys(list(outcomes.changed)[-_MOST_UNWRITTEN:])
         del outcomes.withdrawn[:-_MOST_UNWRITTEN]

@@ -67,7 +67,7 @@ def _lines(entry: JournalEntry, width: int) -> list[str]:
 def _what_happened(entry: JournalEntry) -> str | None:
     match entry.type:
         case "retry":
-            return f"Try {entry.count} after a wait of {spoken(entry.delay_s or 0)}."
+            return f"Retry {entry.count}, after a wait of {spoken(entry.delay_s or 0)}."
         case "deliberate":
             return "The agent said that it repeats on purpose."
         case "allowed":

@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from unstuck.for_clients import load_config
+from unstuck.for_clients import label_call, load_config
 
+from ..formats.transcripts.run import Unreadable
 from ..journal.entry import JournalEntry
 from ..journal.outcomes import digest_of_pattern
 from ..printable import printable
+from ..routes.scan.excerpts import calls_of
+from .transcript import find_run
 
 _TIMES_TO_SUGGEST = 2
+_LONGEST_CYCLE = 16
 
 
 def suggest_may_repeat(entries: list[JournalEntry]) -> Iterator[str]:
@@ -35,7 +39,19 @@ def suggest_may_repeat(entries: list[JournalEntry]) -> Iterator[str]:
 
 
 def _pattern_of(entry: JournalEntry) -> str | None:
-    return entry.pattern
+    """Without labels the journal has only a digest, so the transcript is searched for calls that match it."""
+    if entry.pattern:
+        return entry.pattern
+    try:
+        _, run = find_run(entry)
+    except Unreadable:
+        return None
+    patterns = [label_call(call.name, call.args).pattern for step in run.steps for call in calls_of(step)]
+    cycles = (
+        patterns[at : at + size] for at in range(len(patterns)) for size in range(1, _LONGEST_CYCLE + 1)
+    )
+    joined = ("|".join(dict.fromkeys(cycle)) for cycle in cycles)
+    return next((it for it in joined if digest_of_pattern(it) == entry.pattern_digest), None)
 
 
 def _quoted(pattern: str) -> str:

@@ -8,7 +8,7 @@ from tests.support import fresh_prose
 from unstuck.for_clients import Config
 from unstuck_clients.journal import RecordedSession
 from unstuck_clients.journal.store import journal_file, read_entries
-from unstuck_protocol import Capabilities, Prompt, RunEnd, ToolResult, TurnEnd
+from unstuck_protocol import Capabilities, Prompt, RunEnd, SessionControl, ToolResult, TurnEnd
 
 FAILURE = "make: *** No rule to make target 'check'.  Stop."
 
@@ -44,6 +44,9 @@ class Agent:
             self._news += 1
             self.call(f"cat {fresh_prose(3, self._news)}", fresh_prose(40, -self._news - 1000))
         return self
+
+    def allow(self):
+        return self.send(SessionControl("s", "allow"))
 
     def end(self, outcome=None, **fields):
         return self.send(RunEnd("s", outcome, **fields))

@@ -1,16 +1,18 @@
 """`unstuck log`."""
 
+import itertools
 import json
 import time
+import tomllib
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from tests.clients.journal.agent import restore_version_1
+from tests.clients.journal.agent import Agent, restore_version_1
 from tests.clients.transcripts import samples
 from unstuck_clients.commands.log import log as command
-from unstuck_clients.journal.entry import JournalEntry
+from unstuck_clients.journal.entry import JournalEntry, Whereabouts
 from unstuck_clients.journal.store import journal_file, write_entries
 
 
@@ -123,3 +125,39 @@ def test_an_entry_is_still_shown_when_its_transcript_is_gone():
     shown = log("1")
     assert shown.exit_code == 0 and "looped again" in shown.stdout
     assert "/saved/a1.jsonl: No such file or directory" in shown.stdout
+
+
+def allow(commands, **settings):
+    agent = Agent(labels=True, **settings)
+    agent.session.whereabouts = Whereabouts("mine", "s", str(Path.cwd()), "t.json")
+    for typed in itertools.cycle(commands):
+        if agent.call(typed, f"No luck with {typed}").events:
+            break
+    agent.allow()
+
+
+@pytest.mark.parametrize("commands", [["make check"], ["./deploy.sh status", "cat état.log"]])
+@pytest.mark.parametrize("source", ["labels", "transcript"])
+def test_a_call_that_keeps_being_allowed_gets_a_line_that_works(commands, source):
+    Path("unstuck.toml").write_text('may_repeat = ["sleep"]')
+    if source == "transcript":
+        turns = [samples.openai_turn(f"c{n}", it) for n, it in enumerate(["ls", *commands * 4, "pwd"])]
+        Path("t.json").write_text(json.dumps([message for turn in turns for message in turn]))
+    allow(commands, journal_labels=source == "labels")
+    assert "may_repeat" not in log().stdout
+    allow(commands, journal_labels=source == "labels")
+    (line,) = [line for line in log().stdout.splitlines() if "may_repeat = " in line]
+    settings = tomllib.loads(line)
+    assert settings["may_repeat"][0] == "sleep"
+    agent = Agent(**settings)
+    assert not any(agent.call(typed).events for typed in commands * 12)
+    Path("unstuck.toml").write_text(line, encoding="utf-8")
+    assert "may_repeat" not in log().stdout
+
+
+def test_with_no_transcript_the_suggestion_is_to_save_it_next_time():
+    allow(["make check"])
+    allow(["make lint"])
+    assert "same call" not in log().stdout
+    allow(["make check"])
+    assert "the same call 2 times" in log().stdout and "unstuck allow --save" in log().stdout

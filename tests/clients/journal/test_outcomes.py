@@ -1,5 +1,7 @@
 """What the journal says came of each correction and retry."""
 
+import re
+
 import pytest
 
 from tests.clients.journal.agent import Agent, story
@@ -59,6 +61,22 @@ def test_a_correction_that_could_never_be_sent_is_listed_as_the_stop_that_it_bec
     assert story() == [("stopped", None)]
 
 
+def test_the_agents_answer():
+    Agent().loop().call("make check # unstuck: deliberate, the test is flaky").work(6)
+    assert story() == [("corrected", "deliberate"), ("deliberate", None)]
+
+
+def test_the_persons_allowance_overrules_the_whole_loop():
+    Agent().loop().loop().allow().work(6)
+    assert story() == [("corrected", "allowed"), ("stopped", "allowed"), ("allowed", None)]
+
+
+def test_labels_are_added_by_their_setting():
+    Agent(journal_labels=True).loop().allow()
+    allowance, correction = read_entries()
+    assert correction.label == "make check" and re.search(allowance.pattern, "make check")
+
+
 def test_only_the_last_retry_saved_the_run():
     Agent().end(status=503).end(status=503).end("Done.")
     assert story() == [("retry", "failed-again"), ("retry", "recovered")]
@@ -75,8 +93,10 @@ def test_the_setting_switches_it_off():
 
 
 def test_it_holds_no_text_of_the_model_or_its_tools():
-    Agent().loop().loop().prompt("Think").send(StreamDelta("s", "thinking", LOOP)).end(error="503 secret")
+    Agent(labels=True).loop().loop().allow().prompt("Think").send(StreamDelta("s", "thinking", LOOP)).end(
+        error="503 secret"
+    )
     Agent().end(error="401 secret key")
     assert len(story()) >= 4
     stored = journal_file().read_bytes()
-    assert [word for word in (b"make check", b"No rule", b"other file", b"secret") if word in stored] == []
+    assert [word for word in (b"make", b"No rule", b"other file", b"secret") if word in stored] == []
