@@ -67,8 +67,8 @@ class Outcomes:
 
     @property
     def waiting(self) -> bool:
-        """Whether a message with no events could settle event."""
-        return bool(self._probation or self._retry)
+        """Whether a message with no events could settle or save anything."""
+        return bool(self._probation or self._retry or self.changed)
 
     def follow(self, message: Input, events: list[Event], view: View, now: float) -> None:
         if self._probation and self._probation.epoch != view.epoch:

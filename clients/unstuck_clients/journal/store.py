@@ -2,6 +2,7 @@
 
 import math
 import os
+import random
 import sqlite3
 import time
 from collections.abc import Collection, Iterator
@@ -16,9 +17,10 @@ from .entry import JournalEntry
 MAX_ENTRIES = 20_000
 MAX_FIELD_CHARS = 1000
 # A verdict waits for the write, and a hook waits 3 s for the verdict. So a process that has waited for
-# a lock in vain does not wait again for a while, however many sessions it serves.
-_WRITER_PATIENCE_S, _IMPATIENT_FOR_S = 1.0, 10.0
+# a lock in vain hardly waits again for a while, however many sessions it serves.
+_WRITER_PATIENCE_S, _IMPATIENT_FOR_S = 2.0, 60.0
 _impatient_until = -math.inf
+_LONGEST_NAP_S = 0.02
 _READER_PATIENCE_S = 10.0
 
 # The statement at position N makes version N + 1. Users have these files: add statements, and change none.
@@ -49,8 +51,8 @@ def write_entries(changed: Collection[JournalEntry], withdrawn: Collection[Journ
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         if not path.exists():
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        with closing(sqlite3.connect(path, patience_s, isolation_level=None)) as journal:
-            journal.execute("BEGIN IMMEDIATE")
+        with closing(sqlite3.connect(path, 0, isolation_level=None)) as journal:
+            _begin_writing(journal, time.monotonic() + patience_s)
             _upgrade(journal)
             added = [
                 (
@@ -89,6 +91,20 @@ def read_entries() -> list[JournalEntry]:
             return [msgspec.convert(dict(row), JournalEntry) for row in rows]
 
 
+def _begin_writing(journal: sqlite3.Connection, deadline: float) -> None:
+    """In SQLite's own wait, writers that came together wake together, and only ten a second get through."""
+    while True:
+        try:
+            journal.execute("BEGIN IMMEDIATE")
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                raise
+            time.sleep(random.uniform(0, _LONGEST_NAP_S))
+    # The commit waits for readers.
+    journal.execute(f"PRAGMA busy_timeout = {max(deadline - time.monotonic(), _LONGEST_NAP_S) * 1000:.0f}")
+
+
 def _upgrade(journal: sqlite3.Connection) -> None:
     (version,) = journal.execute("PRAGMA user_version").fetchone()
     if version > len(_MIGRATIONS):
@@ -107,7 +123,7 @@ def _patience() -> Iterator[float]:
     global _impatient_until
     began = time.monotonic()
     try:
-        yield _WRITER_PATIENCE_S if began > _impatient_until else 0.0
+        yield _WRITER_PATIENCE_S if began > _impatient_until else 5 * _LONGEST_NAP_S
     finally:
         if time.monotonic() - began >= _WRITER_PATIENCE_S:
             _impatient_until = time.monotonic() + _IMPATIENT_FOR_S

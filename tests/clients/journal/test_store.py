@@ -128,12 +128,12 @@ def test_a_journal_that_cannot_be_written_costs_one_notice_and_no_verdict(home, 
     assert str(journal_file()) in events[2].message
 
 
-def test_what_a_lock_kept_out_is_written_with_the_next_entry(monkeypatch):
+def test_what_a_lock_kept_out_is_written_when_the_run_ends(monkeypatch):
     monkeypatch.setattr(store, "_WRITER_PATIENCE_S", 0.01)
     write_entries([])
     with closing(sqlite3.connect(journal_file())) as other:
         other.execute("BEGIN EXCLUSIVE")
-        agent = Agent().loop()
-    assert types(agent.events) == ["detected", "corrected", "notice"]
-    agent.loop()
+        agent = Agent().loop().loop()
+    assert types(agent.events).count("notice") == 1 and story() == []
+    agent.end(interrupted=True)
     assert story() == [("corrected", "looped-again"), ("stopped", None)]
