@@ -21,7 +21,7 @@ def _check_page(_context: click.Context, _option: click.Parameter, path: Path | 
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each run.")
 @click.option(
     "--html",
@@ -33,8 +33,9 @@ def _check_page(_context: click.Context, _option: click.Parameter, path: Path | 
 def scan(paths: tuple[str, ...], as_json: bool, html: Path | None, flags: dict[str, Any]) -> None:
     """Show where unstuck would have cut in, in saved transcripts.
 
-    PATH is a file (also .gz or .zst), a folder, or - for standard input. The format is recognised by
-    content. Exit 0: nothing to correct or stop; 1: a loop; 2: trouble.
+    PATH is a file (also .gz or .zst), a folder, or - for standard input. With no PATH, the hosts' own
+    sessions are scanned. The format is recognised by content.
+    Exit 0: nothing to correct or stop; 1: a loop; 2: trouble.
     """
     from ..routes.scan import main
 

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from typing import Any, NamedTuple
 
+from unstuck.for_clients import MARKER
 from unstuck_protocol import ContextCompacted, Prompt, RunEnd, StreamDelta, StreamEnd, ToolResult, TurnEnd
 from unstuck_protocol.reports import Channel, Origin, Report
 
@@ -14,6 +15,8 @@ MAX_OPEN_CALLS = 256
 MAX_OUTCOME_CHARS = 100_000
 # A call that is over this soon did not wait for a person's approval.
 UNASKED_S = 1.0
+# A host may put a label such as "Stop hook feedback:" before a hook's words.
+_LABEL_CHARS = 100
 
 
 class RequestedCall(NamedTuple):
@@ -44,6 +47,11 @@ class ReportBuilder:
         self._injected: str | None = None
         self._failure: tuple[str, int | None] | None = None
 
+    @property
+    def mid_task(self) -> bool:
+        """The last response made calls, so another will follow it."""
+        return self._mid_task
+
     def take(self) -> list[Report]:
         """The reports since the last call."""
         taken, self.reports[:] = self.reports[:], []
@@ -61,8 +69,15 @@ class ReportBuilder:
         self.running, self._injected, self._outcome = True, None, ""
 
     def injected(self, text: str) -> None:
-        """What the host added to the context. It is a prompt only if it alone sets the agent going."""
-        if not self.running or (self._answered and not self._mid_task):
+        """What the host added to the context. It is a prompt only if it alone sets the agent going.
+
+        Our own message always is, once the turn is over: the core must know what the agent was offered.
+        """
+        if (ours := text.find(MARKER, 0, _LABEL_CHARS)) >= 0:
+            self._injected = text[ours:]
+        elif self._injected and self._injected.startswith(MARKER):
+            pass
+        elif not self.running or (self._answered and not self._mid_task):
             self.end_turn()
             self._injected = text
 
@@ -203,7 +218,7 @@ class ReportBuilder:
 
     def _respond(self) -> None:
         if self._injected is not None:
-            self.prompt(self._injected, "host")
+            self.prompt(self._injected, "host", steers=True)
         self._ids_of_turn.clear()
         self._outcome, self._failure, self._mid_task = "", None, False
         self._responding = self._in_turn = self.running = self._answered = True

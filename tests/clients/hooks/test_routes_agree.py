@@ -41,5 +41,9 @@ def test_claude_codes_task_notifications_may_all_get_one_answer(warm):
         answers += [agent.prompt(text), agent.finish(NOTED)]
         saved.user(text)
         saved.say(NOTED)
-        stream += [*writer.start(), *writer.answer(NOTED)]
+        stream += [
+            *writer.start(),
+            *writer.answer(NOTED),
+            writer.record("system", subtype="task_notification"),
+        ]
     assert (any(answers), scanned(saved), scanned(records.lines(stream))) == (False, [], [])

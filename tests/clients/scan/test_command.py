@@ -95,7 +95,7 @@ def test_a_session_still_being_written_is_no_trouble(scan):
 
 
 def test_a_run_in_which_only_prompts_were_understood_says_so(scan):
-    result = scan("-", input=samples.FORMATS["claude-code"](4).replace('"assistant"', '"renamed"'))
+    result = scan("-", input=samples.FORMATS["claude-code"](0).replace('"assistant"', '"renamed"'))
     assert result.stderr.startswith("unstuck: -: run s1: no response or tool result was found")
 
 

@@ -12,8 +12,10 @@ from tests.clients.streams.records import (
     Codex,
     Gemini,
     Pi,
+    lines,
     report,
 )
+from tests.clients.transcripts.reading import actions, one_run
 from unstuck.session.session import Session
 from unstuck_clients.formats.streams import recognise
 from unstuck_protocol import (
@@ -215,3 +217,11 @@ def test_a_field_of_any_other_type_is_survived(writer, data):
         for each in stream.feed(record):
             assert isinstance(each.session, str)
             session.handle(each, 0)
+
+
+@each_writer
+def test_the_agents_answer_in_its_reply_is_heard(writer):
+    host = writer()
+    answer = host.say("unstuck: deliberate, since another job will write that file.")
+    stream = [*host.start(), *host.same_calls(4), *answer, *host.same_calls(8)]
+    assert actions(one_run(lines(stream))) == ["correct"]

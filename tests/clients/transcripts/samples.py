@@ -246,6 +246,52 @@ def opencode_stream(tries):
     ]
 
 
+def opencode_dump(tries):
+    messages = [message["info"] | {"parts": message["parts"]} for message in opencode_messages(tries)]
+    return {"session": {"id": "s1"}, "messages": messages}
+
+
+def copilot_event(kind, **data):
+    return {"type": kind, "data": data}
+
+
+def copilot_turn(number, **marks):
+    call = {"toolCallId": f"c{number}", **marks}
+    request = {
+        "toolCallId": f"c{number}",
+        "name": "bash",
+        "arguments": {"command": COMMAND},
+        "type": "function",
+    }
+    result = {"content": f"{FAILURE}\n<shellId: {number} completed with exit code 2>"}
+    return [
+        copilot_event("assistant.turn_start", **marks),
+        copilot_event("session.usage_record", usage={"inputTokens": 100, "outputTokens": 7}, **marks),
+        copilot_event("assistant.message", reasoningText=THOUGHT, toolRequests=[request], **marks),
+        copilot_event("tool.execution_start", **call),
+        copilot_event("tool.execution_complete", success=True, result=result, **call),
+    ]
+
+
+def copilot_events(tries):
+    return [
+        copilot_event("session.start", sessionId="s1"),
+        copilot_event("user.message", content=TASK),
+        *(event for number in range(tries) for event in copilot_turn(number)),
+        copilot_event("assistant.message", content=ANSWER),
+        copilot_event("session.shutdown"),
+    ]
+
+
+def copilot_stream(tries):
+    records = []
+    for event in copilot_events(tries)[1:-1]:
+        if "reasoningText" in event["data"]:
+            records.append(copilot_event("assistant.reasoning_delta", deltaContent=THOUGHT))
+        records.append(event)
+    return [*records, {"type": "result", "sessionId": "s1"}]
+
+
 def mini(messages):
     opening = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": TASK}]
     document = {"info": {}, "messages": opening + messages, "trajectory_format": "mini-swe-agent-1"}
@@ -345,6 +391,10 @@ FORMATS = {
     "opencode-export": lambda tries: json.dumps(
         {"info": {"id": "s1"}, "messages": opencode_messages(tries)}, indent=1
     ),
+    "opencode-dump": lambda tries: json.dumps(opencode_dump(tries), indent=1),
+    "opencode-bare-list": lambda tries: json.dumps(opencode_messages(tries)),
+    "copilot": lambda tries: lines(copilot_events(tries)),
+    "copilot-stream": lambda tries: lines(copilot_stream(tries)),
     "mini-swe-agent": lambda tries: mini(mini_turn() * tries),
     "swe-agent": lambda tries: json.dumps(swe_agent(tries), indent=1),
     "claude-code-stream": lambda tries: lines(claude_code_stream(tries)),

@@ -80,7 +80,17 @@ def test_unknown_records_change_nothing(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["openai", "claude-code", "pi", "codex", "gemini-log", "opencode-export", "claude-code-stream"]
+    "name",
+    [
+        "openai",
+        "claude-code",
+        "pi",
+        "codex",
+        "gemini-log",
+        "opencode-export",
+        "claude-code-stream",
+        "copilot",
+    ],
 )
 def test_each_response_has_its_tokens_once(name):
     costs = [step.tokens for step in one_run(FORMATS[name](2)).steps if step.tokens]
@@ -135,3 +145,11 @@ def test_a_field_of_the_wrong_type_never_causes_a_fault(name, changes):
     for run in read(lines(records)):
         if isinstance(run, Run):
             assert scan_run(run, Config(), with_timeline=True).steps > 0
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "traffic-headers"])
+def test_the_agents_answer_in_a_calls_arguments_is_heard(name):
+    before, after = FORMATS[name](5).count(COMMAND), FORMATS[name](12).split(COMMAND)
+    answered = f"{COMMAND} # unstuck: deliberate, the target comes from another job"
+    text = COMMAND.join(after[:before]) + answered + answered.join(after[before:])
+    assert actions(one_run(text)) == ["correct"]

@@ -32,7 +32,7 @@ def call_of(block: Record) -> RequestedCall:
     body = as_record(first(block, "function", "custom", "functionCall")) or block
     given = first(body, "arguments", "input", "args", "action")
     name = as_text(body.get("name")) or as_text(block.get("type")) or "tool"
-    call_id = identifier(first(block, "call_id", "id") or body.get("id"))
+    call_id = identifier(first(block, "call_id", "toolCallId", "id") or body.get("id"))
     written = given if isinstance(given, str) else None
     return RequestedCall(call_id, name, parsed(written) if written else given, written)
 

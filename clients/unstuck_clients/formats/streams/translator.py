@@ -23,7 +23,15 @@ class Translator(ABC):
         self.conversation: str | None = None
         # So far, if the stream counts each response. One total at a run's end says nothing of any step.
         self.tokens = Tokens()
+        # The tokens that the main agent wrote in the run that ended last, if its responses understate them.
+        self.written_in_run = 0
+        # The host began the run under way by itself, since a task had news.
+        self.woken = False
         self._agent = ReportBuilder(MAIN)
+
+    @property
+    def now(self) -> float | None:
+        return self._agent.now
 
     @staticmethod
     @abstractmethod

@@ -7,12 +7,18 @@ from collections.abc import Iterator
 
 from ..fields import Record
 from .pieces import DOCUMENT, RUN_A_LINE, TEXT, Piece, is_cut_off
-from .registry import log_formats, read_document
-from .run import Note, Run, Unreadable
+from .registry import read_document, read_log
+from .run import NoConversation, Note, Run, Unreadable
 from .steps import StepBuilder
+from .unread import why_unread
 
 TOO_DEEP = "the JSON is nested too deeply"
 NO_STEPS = "no steps found: it holds no prompt, response or tool result"
+_PIPE_BYTES = 65_536
+_CUT_BY_PIPE = (
+    f"; it ends at {_PIPE_BYTES:,} bytes, as when a program exits before its pipe is read: "
+    "have it write to a file, or scan its own folder"
+)
 _SPACE = re.compile(r"\s*")
 _BLANK = re.compile(rb"\s*")
 _RECORD_KEY = re.compile(r'"(?:role|type|method)": ?"')
@@ -21,6 +27,10 @@ _DECODER = json.JSONDecoder()
 
 class LostRun(Unreadable):
     """A run that could not be read. It keeps its position."""
+
+
+class EmptyRun(LostRun, NoConversation):
+    """JSON with no conversation, in the place of a run."""
 
 
 Found = Run | Note | Unreadable
@@ -37,7 +47,11 @@ def read_piece(piece: Piece) -> Iterator[Found]:
         else:
             yield from _log(piece)
     except (UnicodeDecodeError, json.JSONDecodeError, RecursionError) as error:
-        yield Unreadable(_cause(error))
+        yield Unreadable(_cause(error) + _hint(piece.data))
+
+
+def _hint(data: bytes) -> str:
+    return _CUT_BY_PIPE if len(data) == _PIPE_BYTES else ""
 
 
 def _cause(error: Exception, *, in_line: bool = False) -> str:
@@ -88,7 +102,7 @@ def _documents(text: str) -> Iterator[Found]:
         try:
             document, at = _DECODER.raw_decode(text, space.end())
         except ValueError as error:
-            yield Unreadable(_cause(error))
+            yield Unreadable(_cause(error) + _hint(text.encode()))
             return
         yield from _checked(read_document(document), "")
 
@@ -96,11 +110,13 @@ def _documents(text: str) -> Iterator[Found]:
 def _checked(runs: Iterator[Run | Unreadable], place: str) -> Iterator[Found]:
     for run in runs:
         if isinstance(run, Unreadable):
-            yield LostRun(f"{place}{run}")
+            yield (EmptyRun if isinstance(run, NoConversation) else LostRun)(f"{place}{run}")
         elif any(step.reports for step in run.steps):
             yield run
         else:
-            yield LostRun(place + NO_STEPS)
+            yield (
+                LostRun(f"{place}no steps found: {run.unread}") if run.unread else EmptyRun(place + NO_STEPS)
+            )
 
 
 def _log(piece: Piece) -> Iterator[Found]:
@@ -117,12 +133,18 @@ def _log(piece: Piece) -> Iterator[Found]:
         more = "is 1 more line" if damaged == 2 else f"are {damaged - 1:,} more lines"
         others = f", nor {more} readable" if damaged > 1 else ""
         yield Unreadable(f"{first_damage}{others}; the rest was scanned")
-    runs = log_formats()[piece.format].read(records) if records else ()
-    yield from (run for run in runs if any(step.reports for step in run.steps))
+    runs = read_log(piece.format, records) if records else []
+    for run in runs:
+        if any(step.reports for step in run.steps):
+            yield run
+        elif run.unread:
+            yield LostRun(f"no steps found: {run.unread}")
 
 
 def _plain_text(text: str) -> Run:
     builder = StepBuilder()
     builder.say("text", text.replace("\r\n", "\n"))
     notes = ["it was read as plain text, though it holds some JSON"] if _RECORD_KEY.search(text) else []
-    return Run(builder.finish(), notes=notes)
+    run = Run(builder.finish(), notes=notes)
+    run.unread = why_unread([run], text, in_text=True)
+    return run

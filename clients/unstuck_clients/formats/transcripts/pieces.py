@@ -13,10 +13,11 @@ from unstuck_protocol.framing import Headers
 from ..fields import as_records, parsed
 from . import traffic
 from .reading import MIB
-from .registry import UNKNOWN, holds_run, log_format
-from .run import Note, Unreadable
+from .registry import holds_run, log_format, unknown_format
+from .run import NoConversation, Note, Unreadable
 
 MAX_RUN_BYTES = 512 * MIB
+SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = MIB // 4
 _HEAD_LINES = 1000
 # Besides these, a piece's format is the name of a log's.
@@ -59,7 +60,9 @@ def _split(blocks: Iterator[bytes], may_be_text: bool) -> Iterator[Part]:
     head = _head(blocks)
     blocks = chain([head], blocks)
     if not head.strip():
-        raise Unreadable("no steps found: it is empty")
+        raise NoConversation("no steps found: it is empty")
+    if head.startswith(SQLITE):
+        raise Unreadable("it is a database, which cannot be read from a pipe or an archive; give its path")
     if _OPENS_WITH_HEADERS.match(head):
         yield from _sessions(blocks, headers=True)
         return
@@ -92,7 +95,7 @@ def _format_of(head: bytes, may_be_text: bool) -> str:
         if format := next(filter(None, map(_format_of_line, whole)), None):
             return format
         if len(whole) > 1 and whole[0] is lines[0] and parsed(whole[0]) is not whole[0]:
-            raise Unreadable(UNKNOWN)
+            raise unknown_format(list(map(parsed, whole)))
     if _OPENS_AS_JSON.match(head):
         return DOCUMENT
     if b"\0" in head:
@@ -123,11 +126,15 @@ def is_cut_off(line: bytes) -> bool:
     return False
 
 
+def too_large(size: int) -> Unreadable | None:
+    return Unreadable(f"one run is larger than {MAX_RUN_BYTES // MIB} MiB") if size > MAX_RUN_BYTES else None
+
+
 def _whole(blocks: Iterator[bytes]) -> bytes:
     whole = io.BytesIO()
     for block in blocks:
-        if whole.tell() + len(block) > MAX_RUN_BYTES:
-            raise Unreadable(f"one run is larger than {MAX_RUN_BYTES // MIB} MiB")
+        if refusal := too_large(whole.tell() + len(block)):
+            raise refusal
         whole.write(block)
     return whole.getvalue()
 

@@ -21,6 +21,7 @@ MAX_LINE_BYTES = 128 * MIB
 _STRETCH_BYTES = MIB // 2
 MAX_EXPANDED_BYTES = 128 * MIB
 _CHUNK_BYTES = MIB // 4
+_MAGIC_BYTES = 16
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
@@ -29,7 +30,7 @@ class Source(io.RawIOBase):
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self.magic = self._unread = file.read(len(_ZSTD))
+        self.magic = self._unread = file.read(_MAGIC_BYTES)
         self.taken = 0
 
     def readable(self) -> bool:
@@ -77,7 +78,7 @@ def _without_bom(chunk: bytes) -> bytes:
 def _chunks(source: Source) -> Iterator[bytes]:
     if source.magic.startswith(_GZIP):
         return _unpack(gzip.GzipFile(fileobj=source), source)
-    if source.magic == _ZSTD:
+    if source.magic.startswith(_ZSTD):
         return _unpack(zstd.ZstdFile(source), source)
     return iter(lambda: source.read(_CHUNK_BYTES), b"")
 

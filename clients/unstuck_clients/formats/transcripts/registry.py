@@ -8,8 +8,9 @@ from ... import hosts
 from ..apis.messages import is_message
 from ..fields import Record, as_records, first
 from . import headless, swe_agent, traffic
-from .run import Run, Unreadable
+from .run import NoConversation, Run, Unreadable
 from .steps import read_messages
+from .unread import signs_of_calls, why_unread
 
 UNKNOWN = "no steps found: it is JSON, but in no format that scan knows"
 _LIST_KEYS = ("messages", "input", "contents", "history", "trajectory")
@@ -30,10 +31,24 @@ def log_formats() -> dict[str, LogFormat]:
 
 
 @cache
-def _document_readers() -> list[Callable[[Record], Run | None]]:
-    """Each answers None for a document that is not of its kind."""
-    modules = [*hosts.each("saved").values(), swe_agent]
-    return [module.read_document for module in modules if hasattr(module, "read_document")]
+def _document_readers() -> dict[str | None, Callable[[Record], Run | None]]:
+    """By host. Each answers None for a document that is not of its kind."""
+    modules = [*hosts.each("saved").items(), (None, swe_agent)]
+    return {host: module.read_document for host, module in modules if hasattr(module, "read_document")}
+
+
+def unknown_format(source: object) -> Unreadable:
+    return Unreadable(UNKNOWN) if any(signs_of_calls(source)) else NoConversation(UNKNOWN)
+
+
+def read_log(format: str, records: list[Record]) -> list[Run]:
+    runs = list(log_formats()[format].read(records))
+    for run in runs:
+        run.host = run.host or (None if format in ("traffic", "headless", "messages") else format)
+    # Calls on a branch that was left are known, and left out on purpose.
+    if runs and (format == "messages" or not any(run.notes for run in runs)):
+        runs[0].unread = runs[0].unread or why_unread(runs, records, in_text=format == "messages")
+    return runs
 
 
 def log_format(record: Record) -> str | None:
@@ -42,7 +57,9 @@ def log_format(record: Record) -> str | None:
 
 def holds_run(document: object) -> bool:
     if isinstance(document, list):
-        return any(is_message(item) or holds_run(item) for item in as_records(document[:1]))
+        return any(
+            is_message(item) or "parts" in item or holds_run(item) for item in as_records(document[:1])
+        )
     return isinstance(document, dict) and any(isinstance(document.get(key), list) for key in _LIST_KEYS)
 
 
@@ -51,7 +68,7 @@ def read_document(document: object) -> Iterator[Run | Unreadable]:
     if isinstance(document, dict):
         yield _read_object(document)
     elif not isinstance(document, list):
-        yield Unreadable(UNKNOWN)
+        yield unknown_format(document)
     elif document and all(holds_run(item) for item in document):
         for item in document:
             yield from read_document(item)
@@ -59,19 +76,24 @@ def read_document(document: object) -> Iterator[Run | Unreadable]:
         records = as_records(document)
         name = next(filter(None, map(log_format, records)), "messages")
         if name == "messages":
-            yield read_messages(document)
+            yield _read_object({"messages": document})
         else:
             # A batch of the protocol's messages is a stream like any other.
-            yield from log_formats()["headless" if name == "traffic" else name].read(records)
+            yield from read_log("headless" if name == "traffic" else name, records)
 
 
 def _read_object(document: Record) -> Run | Unreadable:
-    run = next(filter(None, (read(document) for read in _document_readers())), None)
-    if run is None:
+    for host, read in _document_readers().items():
+        if run := read(document):
+            run.host = host
+            break
+    else:
         lists = [document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)]
         if not (lists or is_message(document)):
-            return Unreadable(UNKNOWN)
+            return unknown_format(document)
         run = read_messages(lists[0] if lists else [document])
+    if not (run.host and run.notes):
+        run.unread = run.unread or why_unread([run], document, in_text=run.host is None)
     name = first(document, "id", "instance_id")
     if isinstance(name, str) or type(name) is int:
         run.id = name

@@ -18,6 +18,7 @@ from ..apis.messages import add_message
 from ..builder import ReportBuilder
 from ..fields import Tokens, as_record
 from .run import SESSION, Run, Step
+from .unread import count_results
 
 
 class Steps(list[Step]):
@@ -65,6 +66,10 @@ class StepBuilder(ReportBuilder):
         super().injected(text)
         self._deliberate = self._injected is not None and (deliberate or self._deliberate)
 
+    def restarted(self) -> None:
+        self.prompt(None)
+        self._latest.restart = True
+
     def compacted(self) -> None:
         # Hosts write both a boundary and a summary.
         if ContextCompacted(SESSION) not in self._latest.reports[:1]:
@@ -90,7 +95,7 @@ class StepBuilder(ReportBuilder):
 
     def _step(self, *, begins: bool) -> Step:
         if begins and not self._own_steps:
-            self._steps.append(Step())
+            self._steps.append(Step(time=self.now))
         self._latest = self._steps[-1]
         return self._latest
 
@@ -104,4 +109,9 @@ def read_messages(messages: Iterable[object]) -> Run:
         unknown += not add_message(builder, as_record(message))
     left_out = {"messages of an unknown kind": unknown, "results of no known call": builder.unmatched_results}
     notes = [f"{what} were left out: {number:,}" for what, number in left_out.items() if number]
-    return Run(builder.finish(), notes=notes)
+    run = Run(builder.finish(), notes=notes)
+    if builder.unmatched_results > max(count_results(run), 1):
+        run.unread = "most of its tool results belong to no call that scan found"
+    elif unknown and not any(isinstance(it, StreamDelta) for step in run.steps for it in step.reports):
+        run.unread = "it has no response that scan can read, and messages of an unknown kind"
+    return run

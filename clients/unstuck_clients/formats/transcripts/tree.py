@@ -10,29 +10,34 @@ def active_paths(
     id_key: str,
     parent_of: Callable[[Record], object],
     is_leaf: Callable[[Record], bool],
+    may_go_back: Callable[[Record], bool] = lambda record: True,
 ) -> list[list[Record]]:
     """For each root, the way from it to the last record that was written below it.
 
-    A record whose parent is not above it in the file follows the record before.
+    A record whose parent is not above it in the file follows the record before. One that cannot go back
+    follows the latest under its root, whichever parent it names.
     """
     positions: dict[str, int] = {}
     parents: list[int] = []
+    roots: list[int] = []
+    latest: dict[int, int] = {}
+    leaves: dict[int, int] = {}
     linked = False
     for position, record in enumerate(records):
         parent = identifier(parent_of(record))
         linked |= parent in positions
-        parents.append(positions.get(parent, position - 1) if parent else -1)
+        above = positions.get(parent, position - 1) if parent else -1
+        root = position if above < 0 else roots[above]
+        parents.append(above if above < 0 or may_go_back(record) else latest[root])
+        roots.append(root)
+        latest[root] = position
+        if is_leaf(record):
+            leaves[root] = position
         if own := identifier(record.get(id_key)):
             positions.setdefault(own, position)
     if not linked:
         return [list(records)]
 
-    roots: list[int] = []
-    leaves: dict[int, int] = {}
-    for position, above in enumerate(parents):
-        roots.append(position if above < 0 else roots[above])
-        if is_leaf(records[position]):
-            leaves[roots[position]] = position
     paths: list[list[Record]] = []
     for at in leaves.values():
         paths.append([])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from unstuck.for_clients import MARKER
+
 from ...formats.apis.parts import INTERRUPTED, add_response
 from ...formats.content import text_of
 from ...formats.fields import (
@@ -17,6 +19,7 @@ from ...formats.fields import (
 )
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
+from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import active_paths, left_out
 from .results import add_results, result_blocks
 from .wakeups import is_wakeup
@@ -26,22 +29,32 @@ _MODES_THAT_ASK = ("default", "acceptEdits", "plan")
 # Tools that wait, and need no approval in any mode.
 _NEVER_ASKED = ("TaskOutput", "BashOutput", "Task", "Agent")
 
+STORE = Store(
+    ".claude",
+    {"CLAUDE_CONFIG_DIR": ""},
+    ("projects/**/*.jsonl",),
+    ("tool-results", "*.meta.json", "sessions-index.json", "custom-title.json", "journal.jsonl"),
+)
+
 
 def recognises(record: Record) -> bool:
     if "session_id" in record and "sessionId" not in record:
         return False
-    return "parentUuid" in record or (_is_message(record) and isinstance(record.get("message"), dict))
+    # A session that was opened and left holds only the host's own records.
+    if "parentUuid" in record or "leafUuid" in record or record.get("type") == "file-history-snapshot":
+        return True
+    return _is_message(record) and isinstance(record.get("message"), dict)
 
 
 def read(records: list[Record]) -> Iterator[Run]:
     session = next(filter(None, (as_text(record.get("sessionId")) for record in reversed(records))), None)
     for agent, chain in _chains(records).items():
-        paths = active_paths(chain, "uuid", _parent, _is_message)
+        paths = active_paths(chain, "uuid", _parent, _is_message, _may_go_back)
         turns = _Turns(chain)
         runs = [Run(turns.converse(path).finish(), session) for path in paths]
         for run in runs:
             if agent:
-                run.id = f"{session}/{agent}" if session else agent
+                run.id, run.saved_twice = f"{session}/{agent}" if session else agent, len(runs) == 1
             if run is runs[-1]:
                 run.notes = left_out(len(turns.unused))
             if run.steps:
@@ -59,12 +72,31 @@ def _parent(record: Record) -> object:
     return record.get("parentUuid")
 
 
+def _may_go_back(record: Record) -> bool:
+    """Only a person can. The host hangs some of its records on an old one, and abandons nothing by it."""
+    if record.get("type") != "user" or _result_ids(record):
+        return False
+    source = record.get("promptSource")
+    return source != "system" and not is_wakeup(text_of(_content(record)), source)
+
+
+def _with_subagents(records: list[Record]) -> Iterator[Record]:
+    """Some releases write a subagent's records into its parent's file, as reports of progress."""
+    for record in records:
+        yield record
+        data = as_record(record.get("data"))
+        if data.get("type") == "agent_progress" and _is_message(inner := as_record(data.get("message"))):
+            agent = data.get("agentId") or record.get("parentToolUseID")
+            own = {"isSidechain": True, "agentId": agent, "parentUuid": None}
+            yield {"timestamp": record.get("timestamp")} | inner | own
+
+
 def _chains(records: list[Record]) -> dict[str, list[Record]]:
     """The main conversation under "", and each side chain under its agent's id or its first record's."""
     chains: dict[str, list[Record]] = {"": []}
     owners: dict[str, str] = {}
     latest = "subagent"
-    for record in records:
+    for record in _with_subagents(records):
         uuid = identifier(record.get("uuid"))
         # A resumed session writes old records again.
         if uuid in owners or not (uuid or _is_message(record)):
@@ -164,6 +196,10 @@ def _add_record(builder: StepBuilder, record: Record) -> None:
             _add_prompt(builder, record, text_of(_content(record)), steers=False)
         case {"attachment": {"type": "queued_command"} as queued}:
             _add_prompt(builder, queued, text_of(queued.get("prompt")), steers=True)
+        case {"attachment": {"type": "hook_additional_context", "content": list(added)}}:
+            for text in map(text_of, added):
+                if text.startswith(MARKER):
+                    builder.injected(text)
 
 
 def _add_prompt(builder: StepBuilder, record: Record, text: str, *, steers: bool) -> None:

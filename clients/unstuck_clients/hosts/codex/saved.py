@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from unstuck.for_clients import MARKER
+
 from ...formats.apis.messages import add_item
 from ...formats.builder import ReportBuilder
 from ...formats.content import flatten, text_of
@@ -20,6 +22,7 @@ from ...formats.fields import (
 )
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
+from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import left_out
 
 _FROM_HOST = re.compile(
@@ -35,6 +38,8 @@ _REJECTED = re.compile(
     r"unsupported (?:custom tool )?call: |failed to parse function arguments|apply_patch verification failed"
     r"|(?:Command|Tool call) blocked by PreToolUse hook"
 )
+
+STORE = Store(".codex", {"CODEX_HOME": ""}, ("sessions/**/rollout-*", "archived_sessions/**/rollout-*"))
 
 
 def recognises(record: Record) -> bool:
@@ -90,6 +95,8 @@ def add_rollout_item(builder: ReportBuilder, item: Record) -> None:
     match item:
         case {"role": "user"} if _is_injected(item):
             builder.injected(text_of(item.get("content")))
+        case {"role": "developer"} if (text := text_of(item.get("content"))).startswith(MARKER):
+            builder.injected(text)
         case {"role": "user"}:
             builder.prompt(text_of(item.get("content")), steers=True)
         case {"type": "function_call_output" | "custom_tool_call_output"}:

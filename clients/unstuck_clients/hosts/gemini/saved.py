@@ -8,10 +8,13 @@ from ...formats.content import flatten, text_of
 from ...formats.fields import Record, as_record, as_records, as_text, identifier, moment, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
+from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import left_out
 from .output import SHELL, command_failed, split_hook_context, unwrapped
 
 _FROM_HOST = ("<session_context>", "<hook_context>", "System: ")
+
+STORE = Store(".gemini", {"GEMINI_CLI_HOME": ".gemini"}, ("tmp/*/chats/**/*.json*",), ("tool-outputs",))
 
 
 def recognises(record: Record) -> bool:

@@ -1,6 +1,10 @@
-"""What `opencode export` and `opencode run --format json` print."""
+"""opencode's database, what `opencode export` and `opencode run --format json` print, and dumps of either."""
 
+import json
+import sqlite3
 from collections.abc import Iterator
+
+from unstuck.for_clients import MARKER
 
 from ...formats.builder import RequestedCall
 from ...formats.fields import (
@@ -13,27 +17,73 @@ from ...formats.fields import (
     first,
     identifier,
     moment,
+    parsed,
     tokens_of,
 )
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
+from ...formats.transcripts.store import Store
+from ...formats.transcripts.tree import left_out
+
+STORE = Store(".local/share/opencode", {"XDG_DATA_HOME": "opencode"}, ("opencode*.db",), ("tool-output",))
+
+
+def read_database(database: sqlite3.Connection) -> Iterator[bytes] | None:
+    """Each session that has messages, as its export. The other tables, which hold sign-ins, are not read."""
+    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    if not tables >= {"session", "message", "part"}:
+        return None
+    sessions = database.execute("SELECT id, revert FROM session ORDER BY time_created, id").fetchall()
+    return filter(None, (_export(database, *session) for session in sessions))
+
+
+def _export(database: sqlite3.Connection, session: str, revert: str | None) -> bytes:
+    """The rows' JSON is put together as it is, so that the workers do the parsing."""
+    messages = []
+    rows = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+    for name, info in database.execute(rows, (session,)):
+        parts = database.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (name,))
+        joined = ",".join(part for (part,) in parts)
+        messages.append(f'{{"id":{json.dumps(name)},"info":{info},"parts":[{joined}]}}')
+    header = f'{{"id":{json.dumps(session)},"revert":{revert or "null"}}}'
+    return f'{{"info":{header},"messages":[{",".join(messages)}]}}'.encode() if messages else b""
 
 
 def read_document(document: Record) -> Run | None:
-    opening = as_records(document.get("messages"))[:1]
-    return _read_export(document) if any("info" in it and "parts" in it for it in opening) else None
-
-
-def _read_export(document: Record) -> Run:
+    messages = [_flat(message) for message in as_records(document.get("messages"))]
+    if not any(map(_is_ours, as_records(document.get("messages")))):
+        return None
+    session = _flat(as_record(first(document, "info", "session")))
+    undone = as_record(session.get("revert")).get("messageID")
+    end = next((at for at, it in enumerate(messages) if undone and it.get("id") == undone), len(messages))
     builder = StepBuilder()
-    for message in as_records(document.get("messages")):
-        info, parts = as_record(message.get("info")), as_records(message.get("parts"))
-        builder.now = moment(as_record(info.get("time")).get("created"))
-        if info.get("role") == "user":
+    _add_messages(builder, messages[:end])
+    notes = left_out(sum(message.get("role") == "assistant" for message in messages[end:]))
+    return Run(builder.finish(), as_text(session.get("id") or document.get("session")) or None, notes)
+
+
+def _is_ours(message: Record) -> bool:
+    """Gemini's contents have a role and parts too, but their parts have no type."""
+    parts = map(_flat, as_records(message.get("parts")))
+    return ("info" in message and "parts" in message) or any(
+        part.get("type") in ("tool", "step-finish") for part in parts
+    )
+
+
+def _flat(row: Record) -> Record:
+    """An export has a message's fields under `info`; a dump has them under `data` or at the top."""
+    inner = first(row, "info", "data")
+    return row | as_record(parsed(inner) if isinstance(inner, str) else inner)
+
+
+def _add_messages(builder: StepBuilder, messages: list[Record]) -> None:
+    for message in messages:
+        parts = [_flat(part) for part in as_records(message.get("parts"))]
+        builder.now = moment(as_record(message.get("time")).get("created"))
+        if message.get("role") == "user":
             _add_user(builder, parts)
-        elif info.get("summary") is not True:
-            _add_assistant(builder, info, parts)
-    return Run(builder.finish(), as_text(as_record(document.get("info")).get("id")) or None)
+        elif message.get("summary") is not True:
+            _add_assistant(builder, message, parts)
 
 
 def recognises(record: Record) -> bool:
@@ -41,25 +91,29 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: list[Record]) -> Iterator[Run]:
-    """The stream has the parts of the export's responses, and no prompts."""
+    """The stream has the parts of the export's responses, and no prompts. A new session is a restart."""
     sessions: dict[str, dict[str, Record]] = {}
     for record in filter(recognises, records):
         part = as_record(record.get("part"))
         messages = sessions.setdefault(as_text(record["sessionID"]), {})
-        message = messages.setdefault(as_text(part.get("messageID")), {"info": {}, "parts": []})
+        message = messages.setdefault(
+            as_text(part.get("messageID")), {"time": {"created": record.get("timestamp")}, "parts": []}
+        )
         message["parts"].append(part or None)
-        message["info"] |= {
-            key: (part or record)[key] for key in ("tokens", "error") if key in (part or record)
-        }
-    for session, messages in sessions.items():
-        yield _read_export({"info": {"id": session}, "messages": list(messages.values())})
+        message |= {key: (part or record)[key] for key in ("tokens", "error") if key in (part or record)}
+    builder = StepBuilder()
+    for number, messages in enumerate(sessions.values()):
+        if number:
+            builder.restarted()
+        _add_messages(builder, list(messages.values()))
+    yield Run(builder.finish(), next(reversed(sessions), None) or None)
 
 
 def _add_user(builder: StepBuilder, parts: list[Record]) -> None:
     text = "\n".join(as_text(part.get("text")) for part in parts if part.get("type") == "text")
     if any(part.get("type") == "compaction" for part in parts):
         builder.compacted()
-    elif all(part.get("synthetic") for part in parts):
+    elif all(part.get("synthetic") for part in parts) or text.startswith(MARKER):
         builder.injected(text)
     else:
         builder.prompt(text, steers=True)

@@ -7,7 +7,14 @@ from ...formats.content import text_of
 from ...formats.fields import Record, as_record, as_text, identifier, moment, seconds, tokens_of
 from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
+from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import active_paths, left_out
+
+STORE = Store(
+    ".pi/agent/sessions",
+    {"PI_CODING_AGENT_SESSION_DIR": "", "PI_CODING_AGENT_DIR": "sessions"},
+    ("**/*.jsonl",),
+)
 
 
 def recognises(record: Record) -> bool:

@@ -1,5 +1,6 @@
 """`pi --mode json`."""
 
+from unstuck.for_clients import MARKER
 from unstuck_protocol import Channel, Report
 
 from ...formats.apis.parts import add_streamed_response, error_flag
@@ -55,6 +56,8 @@ class PiStream(Translator):
         match message.get("role"):
             case "user":
                 self._agent.prompt(text_of(message.get("content")) or None, steers=True)
+            case "custom" if (text := text_of(message.get("content"))).startswith(MARKER):
+                self._agent.injected(text)
             case "assistant":
                 self._assistant(message)
             case "toolResult":

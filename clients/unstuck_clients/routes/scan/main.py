@@ -6,14 +6,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
+from errno import ENOENT
 from pathlib import Path
 from typing import Any
 
 from unstuck.for_clients import Config, describe_fault, load_config
 
+from ...formats.transcripts.store import stores
 from . import terminal
 from .page import Page
-from .paths import cause_of, find_files
+from .paths import File, cause_of, find_files, find_stored_files
 from .pool import count_cores
 from .scanned_run import Remark, ScannedRun
 from .scanner import scan_files
@@ -70,8 +72,21 @@ def _config(flags: Mapping[str, Any]) -> Config:
     return config
 
 
+def _stored_files() -> list[File]:
+    files, folders = find_stored_files(), [store.folder() for store in stores()]
+    if not files:
+        raise FileNotFoundError(
+            ENOENT, "none found; name a path", f"sessions in {', '.join(map(str, folders))}"
+        )
+    used = [
+        str(folder) for folder in folders if any(Path(file.name).is_relative_to(folder) for file in files)
+    ]
+    terminal.warn(f"scanning the sessions in {', '.join(used)}")
+    return files
+
+
 def _scan(paths: Sequence[str], config: Config, totals: Totals, page: Page | None, *, as_json: bool) -> None:
-    files = list(find_files(paths))
+    files = list(find_files(paths)) if paths else _stored_files()
     show = terminal.print_json if as_json else terminal.print_run
     with terminal.progress_bar(files) as advance:
         outcomes = scan_files(

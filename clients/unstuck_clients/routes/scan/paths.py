@@ -4,16 +4,17 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import translate
+from functools import cache
 from pathlib import Path
+
+from ...formats.transcripts.store import stores
 
 STDIN = "-"
 _JSON_NAME = re.compile(r"\.(?:json|jsonl|ndjson|traj)(?:\.gz|\.zst)?$", re.IGNORECASE)
 _TRANSCRIPT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|traj|txt|gz|zst)$", re.IGNORECASE)
-# Beside their sessions, hosts keep indexes and tools' output, which no model wrote.
-_NOT_SESSIONS = re.compile(
-    r"\.git|node_modules|tool-results|tool-outputs|.*\.meta\.json|sessions-index\.json"
-)
+_NEVER_SESSIONS = (".git", "node_modules")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +25,30 @@ class File:
     size: int | None = None
     expected: bool = True
     problem: str | None = None
+    # It lies in a host's own folder, among settings, indexes and sessions that were left unused.
+    stored: bool = False
 
     @property
     def may_be_text(self) -> bool:
         """Whatever is not JSON would read as plain text, and a damaged file must not pass that way."""
-        return self.expected and not _JSON_NAME.search(self.name)
+        return self.expected and not self.stored and not _JSON_NAME.search(self.name)
 
 
 def named_as_transcript(name: str) -> bool:
     return _TRANSCRIPT_NAME.search(name) is not None
+
+
+def find_stored_files() -> list[File]:
+    """The sessions of every host that has some on this machine."""
+    paths = (path for it in stores() for pattern in it.sessions for path in sorted(it.folder().glob(pattern)))
+    found = find_files(str(path) for path in paths if path.is_file() and not _ignored().match(path.name))
+    return [replace(file, stored=True) for file in found]
+
+
+@cache
+def _ignored() -> re.Pattern[str]:
+    names = [*_NEVER_SESSIONS, *(name for store in stores() for name in store.beside)]
+    return re.compile("|".join(map(translate, names)))
 
 
 def find_files(paths: Iterable[str]) -> Iterator[File]:
@@ -66,11 +82,12 @@ def _walk(top: str) -> Iterator[File]:
         except OSError as error:
             yield File(item, problem=cause_of(error))
             continue
-        pending += (_entry(entry) for entry in entries if not _NOT_SESSIONS.fullmatch(entry.name))
+        stored = any(store.holds(Path(item).absolute()) for store in stores())
+        pending += (_entry(entry, stored=stored) for entry in entries if not _ignored().match(entry.name))
 
 
-def _entry(entry: os.DirEntry[str]) -> str | File:
-    expected = named_as_transcript(entry.name)
+def _entry(entry: os.DirEntry[str], *, stored: bool) -> str | File:
+    expected = bool(_JSON_NAME.search(entry.name)) if stored else named_as_transcript(entry.name)
     try:
         if entry.is_dir(follow_symlinks=False):
             return entry.path
@@ -78,7 +95,7 @@ def _entry(entry: os.DirEntry[str]) -> str | File:
     except OSError as error:
         return File(entry.path, 0, expected, cause_of(error))
     if stat.S_ISREG(status.st_mode):
-        return File(entry.path, status.st_size, expected)
+        return File(entry.path, status.st_size, expected, stored=stored)
     return File(entry.path, 0, False, "it is not a regular file")
 
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from unstuck import InvalidInput
-from unstuck.for_clients import Config, Session, Timeout
+from unstuck.for_clients import MARKER, Config, Session, Timeout, diagnose, passes
+from unstuck_protocol import Settings
 from unstuck_protocol.events import Action, Detected, Detection, Event
-from unstuck_protocol.reports import Params, Prompt, ToolResult
+from unstuck_protocol.reports import ContextCompacted, Params, Prompt, RunEnd, ToolResult
 from unstuck_protocol.requests import Capabilities, Initialize, SessionConfigure
 
 from ...formats.transcripts.run import SESSION, Run
@@ -41,8 +44,18 @@ def replay(run: Run, config: Config | None = None) -> Replay:
     result = Replay()
     # The run's step for each of the core's, which skips system messages and splits parallel results.
     owners: list[int] = []
+    retried = _retried_runs(run, view.settings) if run.host else set()
+    got_further = False
     for index, step in enumerate(run.steps):
+        if step.restart and got_further:
+            # It starts with an empty head, so reading everything again is fair while the work gets on.
+            session.handle(ContextCompacted(SESSION), now)
+            got_further = False
         for report in step.reports:
+            if step.restart and isinstance(report, Prompt):
+                report = structs.replace(report, continuation=True)
+            if run.host and isinstance(report, RunEnd):
+                session.handle(Capabilities(retry=id(report) in retried), now)
             # A recording has no clock: time moves only as far as the next round needs.
             if isinstance(report, Prompt) and session.deadline is not None:
                 now = max(now, session.deadline)
@@ -52,6 +65,7 @@ def replay(run: Run, config: Config | None = None) -> Replay:
             owners += [index] * (view.steps - len(owners))
             if before.state == "watching" and isinstance(report, ToolResult):
                 result.news[index] = result.news.get(index, False) or view.progressed
+                got_further |= view.progressed
             if view.epoch != before.epoch and isinstance(report, Prompt):
                 result.instructions.append(index)
             for event in events:
@@ -60,6 +74,22 @@ def replay(run: Run, config: Config | None = None) -> Replay:
                     onset = owners[began] if began < len(owners) else index
                     result.findings.append(PlacedDetection(event.detection, event.action, index, onset))
     return result
+
+
+def _retried_runs(run: Run, settings: Settings) -> set[int]:
+    """The identity of each run's end whose error passes, and after which a program tried again."""
+    retried = set()
+    failed: RunEnd | None = None
+    unanswered = ""
+    for report in (report for step in run.steps for report in step.reports):
+        if isinstance(report, RunEnd) and report.failed:
+            failure = diagnose(report.error or "", report.status, settings, 0.0)
+            failed = report if passes(failure, settings) and failure.max_retries is None else None
+        elif isinstance(report, Prompt):
+            if failed and (report.text in ("", unanswered) or report.text.startswith(MARKER)):
+                retried.add(id(failed))
+            failed, unanswered = None, unanswered if failed else report.text
+    return retried
 
 
 def _send(session: Session, message: Params, now: float) -> list[Event]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from unstuck.for_clients import Config
+from unstuck.for_clients import MARKER, Config
 from unstuck_protocol import Prompt
 
 from ...formats.transcripts.run import Run
@@ -28,6 +28,8 @@ class ScannedRun:
     # The findings that the settings do not ignore, each with what repeated.
     shown: list[tuple[PlacedDetection, Amount]] = field(default_factory=list)
     file: str = ""
+    # How many messages unstuck sent the agent when the run was recorded.
+    own_messages: int = 0
     # The rest is for the page.
     host: str | None = None
     began: float | None = None
@@ -63,6 +65,8 @@ class Remark:
 def scan_run(run: Run, config: Config, *, with_timeline: bool) -> ScannedRun:
     played = replay(run, config)
     scanned = ScannedRun(run.id, len(run.steps), played.findings)
+    prompts = (report for step in run.steps for report in step.reports if isinstance(report, Prompt))
+    scanned.own_messages = sum(prompt.text.startswith(MARKER) for prompt in prompts)
     if with_timeline:
         scanned.host, scanned.prompt = run.host, _first_prompt(run)
         scanned.began = next((step.time for step in run.steps if step.time), None)

@@ -6,16 +6,18 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from unstuck.for_clients import Config, describe_fault
 from unstuck_protocol import RunEnd, StreamDelta, StreamEnd, ToolResult
 
+from ...formats.transcripts.database import split_database
 from ...formats.transcripts.decode import NO_STEPS, TOO_DEEP, Found, LostRun, read_piece
-from ...formats.transcripts.pieces import Part, Piece, split
+from ...formats.transcripts.pieces import SQLITE, Part, Piece, split
 from ...formats.transcripts.reading import Source, read_blocks
-from ...formats.transcripts.run import Note, Run, Unreadable
+from ...formats.transcripts.run import NoConversation, Note, Run, Unreadable
 from .paths import STDIN, File, cause_of
 from .phrases import clipped, counted
 from .pool import map_in_order
@@ -39,8 +41,16 @@ class _End:
     """Closes the parts of the file that opened them."""
 
 
+@dataclass(frozen=True)
+class _Once:
+    """A run that another file may hold too."""
+
+    id: str
+    outcomes: list[ScannedRun | Note | Unreadable]
+
+
 _Part = Part | File | _End
-_Outcome = ScannedRun | Note | Unreadable | File | _End
+_Outcome = ScannedRun | Note | Unreadable | _Once | File | _End
 
 
 def scan_files(
@@ -54,6 +64,7 @@ def scan_files(
     """In the order of the files and of the runs in them, however many workers there are."""
     work = partial(_work, config, with_timelines)
     account = _Account(File(""))
+    first_files: dict[str, _Account] = {}
     with closing(map_in_order(work, _tasks(files, on_read), workers)) as results:
         for outcomes in results:
             for outcome in outcomes:
@@ -61,6 +72,11 @@ def scan_files(
                     account = _Account(outcome)
                 elif isinstance(outcome, _End):
                     yield from account.close()
+                elif isinstance(outcome, _Once):
+                    if first_files.setdefault(outcome.id, account) is account:
+                        yield from chain.from_iterable(map(account.add, outcome.outcomes))
+                    else:
+                        account.has_copies = True
                 else:
                     yield from account.add(outcome)
 
@@ -71,6 +87,7 @@ class _Account:
     def __init__(self, file: File) -> None:
         self._file = file
         self._position = self._runs = self._problems = 0
+        self.has_copies = False
 
     def add(self, outcome: ScannedRun | Note | Unreadable) -> Iterator[ScannedRun | Remark]:
         name = self._file.name
@@ -79,7 +96,9 @@ class _Account:
             outcome.run = self._position if outcome.run is None else outcome.run
             self._runs += 1
             yield outcome
-        elif not (self._file.expected or self._runs):
+        elif not (self._file.expected or self._runs) or (
+            self._file.stored and isinstance(outcome, NoConversation)
+        ):
             pass
         elif isinstance(outcome, Note):
             yield Remark(name, outcome.text, trouble=False)
@@ -96,7 +115,7 @@ class _Account:
             yield Remark(name, f"and {counted(untold, 'more problem')}", trouble=True)
         elif self._runs or self._problems:
             return
-        elif self._file.expected:
+        elif self._file.expected and not (self._file.stored or self.has_copies):
             yield Remark(name, NO_STEPS, trouble=True)
         else:
             yield Skipped(name)
@@ -121,7 +140,11 @@ def _parts(file: File, on_read: Callable[[int], None]) -> Iterator[_Part]:
     try:
         with _open(file) as opened:
             source = Source(opened)
-            for piece in split(read_blocks(source), may_be_text=file.may_be_text):
+            if source.magic == SQLITE and file.size:
+                pieces = split_database(Path(file.name))
+            else:
+                pieces = split(read_blocks(source), may_be_text=file.may_be_text)
+            for piece in pieces:
                 yield piece
                 on_read(source.taken - reported)
                 reported = source.taken
@@ -162,12 +185,22 @@ def _outcomes(found: Found, config: Config, with_timeline: bool) -> list[_Outcom
         return [found]
     name = "" if found.id is None else f"run {clipped(str(found.id), 200)}: "
     notes = found.notes
-    if not any(isinstance(report, _WORK) for step in found.steps for report in step.reports):
+    if not found.unread and not any(
+        isinstance(report, _WORK) for step in found.steps for report in step.reports
+    ):
         notes = [*notes, "no response or tool result was found, so there was nothing to judge"]
     try:
-        return [scan_run(found, config, with_timeline=with_timeline), *(Note(name + note) for note in notes)]
+        scanned = scan_run(found, config, with_timeline=with_timeline)
     except Exception as fault:
         return [LostRun(name + _fault(fault))]
+    if own := scanned.own_messages:
+        notes = [*notes, f"unstuck guarded it, and sent the agent {counted(own, 'message')}"]
+    outcomes: list[ScannedRun | Note | Unreadable] = [scanned, *(Note(name + note) for note in notes)]
+    if found.unread:
+        # A loop in what was read is still a loop.
+        problem = f"{name}{found.unread}, so loops of calls would go unseen"
+        outcomes = [*outcomes, Unreadable(problem)] if scanned.findings else [LostRun(problem), *outcomes[1:]]
+    return [_Once(str(found.id), outcomes)] if found.saved_twice else [*outcomes]
 
 
 def _fault(fault: Exception) -> str:

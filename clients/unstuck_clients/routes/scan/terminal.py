@@ -89,7 +89,7 @@ def print_summary(totals: Totals) -> None:
     if totals.with_tokens:
         covered = f"{totals.with_tokens:,} of {counted(totals.flagged, 'flagged run')}"
         lines.append(f"Those steps took {tokens(totals.waste)}, in the {covered} with tokens on record.")
-    if totals.cut_in:
+    if totals.cut_in and totals.unguarded:
         lines.append(
             _styled("The recordings go on without the correction; a live agent may have recovered.", dim=True)
         )

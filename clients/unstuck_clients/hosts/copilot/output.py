@@ -1,0 +1,15 @@
+"""What Copilot CLI puts after a command's output. It stays light, for the hooks."""
+
+import re
+
+# The shell's number is new with every command, so no result would ever repeat.
+_ENDING = r"(?m)^<(?:shellId: \S+ )?(?:completed|exited) with exit code (-?\d{1,9})>$"
+
+
+def unwrapped(text: str) -> str:
+    return re.sub(_ENDING, r"Exit code \1", text)
+
+
+def exit_code(text: str) -> int | None:
+    endings = re.findall(_ENDING, text)
+    return int(endings[-1]) if endings else None
