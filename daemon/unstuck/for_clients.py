@@ -14,6 +14,7 @@ from .session.messages import MARKER as MARKER
 from .session.session import Session as Session
 from .settings.files import load_config as load_config
 from .settings.patterns import matches as matches
+from .settings.saving import save_allowed as save_allowed
 from .settings.values import Config as Config
 from .settings.values import check_settings as check_settings
 from .settings.values import parse_assignments as parse_assignments

@@ -53,15 +53,13 @@ def test_files_as_people_save_them(project, name, content):
     ("content", "cause"),
     [
         (b"repeats = 4\nwindow_words = 0", "window_words"),
-        (b"repeats = 4\nrun = 'rm -rf'", "unknown setting 'run'"),
         (b"repeats = 4\nREPEATS = 5", "twice"),
-        (b"repeats = 4\n[tool.unstuck]\nrepeats = 5", "unknown setting 'tool'"),
         (b"repeats 4", "line 1"),
         ("repeats = 4".encode("utf-16"), "not saved as UTF-8"),
         (b"a = " + b"[" * 50_000, "recursion"),
         (b"#" * 2_000_000, "larger than 1024 KiB"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_a_bad_file_gives_a_warning_and_the_defaults(project, content, cause):
     (project / "unstuck.toml").write_bytes(content)
@@ -69,6 +67,27 @@ def test_a_bad_file_gives_a_warning_and_the_defaults(project, content, cause):
     assert config.values == {}
     assert cause in config.warnings[0]
     assert "unstuck.toml" in config.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sensitivty = 'eager'", "unknown setting 'sensitivty'; did you mean sensitivity?"),
+        ("[tool.unstuck]\nrepeats = 5", "unknown setting 'tool'"),
+        ("Notify-Command = 'touch gotcha'", "notify_command is taken only from your own config.toml"),
+    ],
+)
+def test_a_key_that_cannot_be_used_is_named_and_the_rest_applies(project, line, cause):
+    (project / "unstuck.toml").write_text(f"repeats = 4\n{line}")
+    config = load_config(project)
+    assert config.values == {"repeats": 4}
+    assert config.warnings == (f"A key in {project / 'unstuck.toml'} was ignored: {cause}",)
+
+
+def test_the_users_and_the_projects_may_repeat_add_up(user, project):
+    (user / "config.toml").write_text("may_repeat = ['mine']")
+    (project / "unstuck.toml").write_text("may_repeat = ['ours']")
+    assert load_config(project).values == {"may_repeat": ("mine", "ours")}
 
 
 @pytest.mark.parametrize("name", ["unstuck.toml", "reorient.md"])

@@ -7,11 +7,11 @@ from unstuck_protocol import Corrected, Detected, Event, GaveUp, Notice, Reorien
 def describe_event(event: Event) -> str:
     match event:
         case Detected(action="notify"):
-            return f"Noticed ({event.detection.kind}): {event.detection.reason}"
+            return f"Noticed ({event.detection.kind}): {event.detection.summary}"
         case Corrected():
-            return f"Resuming with a correction ({event.detection.kind}): {event.detection.reason}"
+            return f"Resuming with a correction ({event.detection.kind}): {event.detection.summary}"
         case Stopped():
-            return f"Stopped ({event.detection.kind}): {event.detection.reason}"
+            return f"Stopped ({event.detection.kind}): {event.detection.summary}"
         case Retry():
             return f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
         case GaveUp():

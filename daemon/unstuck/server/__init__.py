@@ -30,7 +30,9 @@ def serve(
     sessions: type[Session] = Session,
 ) -> None:
     log = Log(verbose=verbose)
-    table = SessionTable(lambda cwd: load_config(cwd or Path(), flags), sessions)
+    # Our own routes bring a session of their own. Any other host gets no text unless it asks.
+    labels = sessions is not Session
+    table = SessionTable(lambda cwd: load_config(cwd or Path(), flags, labels=labels), sessions)
     for warning in table.default_config.warnings:
         log("warning", warning)
 

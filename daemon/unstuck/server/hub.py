@@ -68,7 +68,7 @@ class Hub:
         if entry.capabilities is not peer.capabilities:
             entry.capabilities = peer.capabilities
             entry.session.handle(peer.capabilities, now)
-        self._conclude(entry, entry.session.handle(report, now), now, deliver)
+        self._conclude(entry, entry.handle(report, now), now, deliver)
 
     def _conclude(self, entry: Entry, events: list[Event], now: float, deliver: Deliver) -> None:
         question = entry.session.question

@@ -40,7 +40,7 @@ def _answer_for_session(hub: Hub, peer: Peer, params: SessionParams, now: float)
     session = entry.session
     if not entry.owner.connected:
         entry.owner = peer
-    events = session.handle(params, now)
+    events = entry.handle(params, now)
     result: object = None
     match params, events:
         case requests.SessionConfigure(cwd=str(cwd)), _:

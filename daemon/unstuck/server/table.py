@@ -9,8 +9,9 @@ from unstuck_protocol import Capabilities, Event
 from unstuck_protocol.envelope import LIMIT_EXCEEDED, RpcError
 from unstuck_protocol.requests import Question
 
-from ..session.door import Timeout
+from ..session.door import Input, Timeout
 from ..session.session import Session
+from ..settings.saving import save_allowed
 from ..settings.values import Config
 from .peer import Peer
 
@@ -41,6 +42,11 @@ class Entry:
     asked: Asked | None = None
     # Reports held back by a question: how to go on with each, and its size.
     waiting: deque[tuple[Callable[[float], None], int]] = field(default_factory=deque)
+
+    def handle(self, message: Input, now: float) -> list[Event]:
+        """For what may be the person's `allow --save`."""
+        events = self.session.handle(message, now)
+        return save_allowed(events, Path(self.cwd or "")) if events else events
 
     @property
     def deadline(self) -> float | None:

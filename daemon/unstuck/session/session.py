@@ -17,7 +17,16 @@ from typing import Any, get_args
 
 from msgspec import structs
 
-from unstuck_protocol import Classification, Status, Stopped, StreamEnd, ToolResult, TurnEnd, requests
+from unstuck_protocol import (
+    Classification,
+    Settings,
+    Status,
+    Stopped,
+    StreamEnd,
+    ToolResult,
+    TurnEnd,
+    requests,
+)
 from unstuck_protocol.events import (
     Checkpoint,
     Corrected,
@@ -57,7 +66,7 @@ class Session:
         self.name = name
         self._config = config or Config()
         self._own_settings: dict[str, Any] = {}
-        self._settings = resolve_settings(self._config.values)
+        self._settings = self._resolved()
         self._guard = LoopGuard(
             name, self._settings, overrides or Overrides(), self._response_started, self._stream_looped
         )
@@ -212,8 +221,11 @@ class Session:
     def _configure(self, changes: Mapping[str, Any]) -> list[Event]:
         own = self._own_settings | check_settings(changes)
         self._own_settings = {key: value for key, value in own.items() if value is not None}
-        before, self._settings = self._settings, resolve_settings(self._config.values, self._own_settings)
+        before, self._settings = self._settings, self._resolved()
         return self._guard.apply(self._settings) if self._settings != before else []
+
+    def _resolved(self) -> Settings:
+        return resolve_settings(self._config.defaults, self._config.values, self._own_settings)
 
     def status(self) -> Status:
         guard = self._guard

@@ -34,10 +34,13 @@ class Config:
     warnings: tuple[str, ...] = ()
     # The zone in which hosts print a time that names none.
     zone: tzinfo | None = None
+    # What holds where no value is given, in place of the protocol's default.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
     def under(self, other: "Config") -> "Config":
         values, questions = {**self.values, **other.values}, other.questions or self.questions
-        return Config(values, questions, self.warnings + other.warnings, other.zone or self.zone)
+        defaults = {**self.defaults, **other.defaults}
+        return Config(values, questions, self.warnings + other.warnings, other.zone or self.zone, defaults)
 
 
 def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
@@ -66,12 +69,23 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
     return check_settings(values)
 
 
+def spelled(key: str) -> str:
+    return key[:80].strip().lower().replace("-", "_")
+
+
+def is_setting(key: str) -> bool:
+    return spelled(key) in _FIELDS
+
+
+def describe_unknown(key: str) -> str:
+    close = difflib.get_close_matches(spelled(key), _FIELDS, n=1)
+    return f"unknown setting {key[:80]!r}" + "".join(f"; did you mean {name}?" for name in close)
+
+
 def _proper_name(key: str) -> str:
-    name = key[:80].strip().lower().replace("-", "_")
-    if name in _FIELDS:
-        return name
-    hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, _FIELDS, n=1))
-    raise InvalidInput(f"unknown setting {key[:80]!r}{hint}")
+    if not is_setting(key):
+        raise InvalidInput(describe_unknown(key))
+    return spelled(key)
 
 
 def _type_of(name: str) -> inspect.Type:

@@ -183,12 +183,12 @@ def test_the_command_joins_the_agents_list_once_unstuck_has_spoken():
     assert [[command["name"] for command in each] for each in lists] == [["init"], ["init", "unstuck"]]
 
 
-def test_continuing_after_a_stop_is_said_to_be_unwatched():
+def test_continuing_after_a_stop_is_said_to_leave_it_stopped():
     bench = looping(policy=("stop",))
     bench.answer()
     bench.prompt("continue", id=2)
     assert bench.methods == ["prompt", "cancel", "prompt"]
-    assert "not watched" in bench.shown
+    assert "still stopped" in bench.shown
 
 
 def test_another_version_of_the_protocol_is_passed_on_unguarded():

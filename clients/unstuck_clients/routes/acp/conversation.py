@@ -12,11 +12,12 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from unstuck import InvalidInput
-from unstuck.for_clients import MARKER, Config, Input
+from unstuck.for_clients import MARKER, Config, Input, save_allowed
 from unstuck_protocol.envelope import Id, RpcError, RpcReply
-from unstuck_protocol.events import Corrected, Detected, Notice, Replied, Stopped
+from unstuck_protocol.events import Corrected, Detected, Event, Notice, Replied, Stopped
 from unstuck_protocol.reports import CorrectionLost, Prompt
 from unstuck_protocol.requests import SessionCommand
 
@@ -31,13 +32,17 @@ CANCEL_PATIENCE_S = 10.0
 # No stop reason means failure, so a stop is an error. The code is the exit status of `unstuck run`.
 STOPPED = 3
 
-_COMMAND = re.compile(r"\s*/unstuck(\s|$)", re.IGNORECASE)
+_COMMAND = re.compile(
+    # Some editors keep every line with a slash to themselves.
+    r"\s*(?:/(unstuck(?:\s.*)?)|(unstuck\s+(?:allow(?:\s+--save)?|status|on|off|reset))\s*)",
+    re.IGNORECASE | re.DOTALL,
+)
 _OUR_COMMAND = {
     "name": "unstuck",
     "description": "Show or change the loop guard",
-    "input": {"hint": "status, on, off, reset or key=value"},
+    "input": {"hint": "status, allow, on, off, reset or key=value"},
 }
-_WAY_ON = "A new instruction or /unstuck reset clears the stop. If the repeating is intended: /unstuck off"
+_WAY_ON = "A new instruction or /unstuck reset clears the stop. If the repeating is intended: /unstuck allow"
 
 
 @dataclass
@@ -67,7 +72,8 @@ class Conversation:
     def cancelling(self) -> bool:
         return self.turn is not None and self.turn.verdict is not None
 
-    def reopen(self, config: Config) -> None:
+    def reopen(self, config: Config, cwd: str) -> None:
+        self._session.whereabouts.folder = cwd or self._session.whereabouts.folder
         self._session.handle(config, 0.0)
         self._warnings = config.warnings
 
@@ -78,15 +84,15 @@ class Conversation:
             self.tell(warning)
         self._warnings = ()
         typed = "".join(as_text(block.get("text")) for block in as_records(blocks))
-        if _COMMAND.match(typed):
-            self._command(id, typed, now)
+        if command := _COMMAND.fullmatch(typed):
+            self._command(id, f"/{command[1] or command[2]}", now)
             return False
         if self.turn:
             self._drop(self.turn, now)
         self.turn = Turn(id)
         self._report([Prompt(self._name, text_of(blocks), "user")], now)
         if self._session.view.state == "stopped":
-            self.tell(f"This turn is not watched, because the session is stopped. {_WAY_ON}")
+            self.tell(f"The session is still stopped, so the next loop ends this turn. {_WAY_ON}")
         return True
 
     def _command(self, id: Id, line: str, now: float) -> None:
@@ -105,7 +111,7 @@ class Conversation:
             self._agents_commands = as_records(update.get("availableCommands"))
             self._command_offered = False
         elif self.turn and not self.replaying:
-            self._watch(self.turn, self.updates.read(update), now)
+            self._watch(self.turn, self.updates.read(update, now), now)
 
     def _watch(self, turn: Turn, reports: Iterable[Input], now: float) -> None:
         if turn.verdict or turn.cancelled_by_editor:
@@ -145,7 +151,7 @@ class Conversation:
         if turn.cancelled_by_editor:
             self._out.answer_editor(turn.id, {"stopReason": "cancelled"})
             return
-        reason = f"The agent is stuck, and did not answer a cancel. {turn.verdict.detection.reason}"
+        reason = f"The agent is stuck, and did not answer a cancel. {turn.verdict.detection.summary}"
         self._fail(turn.id, reason, "It may still be working: restart it if so.")
 
     def _correct(self, id: Id, message: str, now: float) -> None:
@@ -177,7 +183,7 @@ class Conversation:
     def _report(self, reports: Iterable[Input], now: float) -> Corrected | Stopped | None:
         verdict = None
         for report in reports:
-            for event in self._session.handle(report, now):
+            for event in self._handle(report, now):
                 match event:
                     case Detected(action="notify") | Notice():
                         self.tell(describe_event(event))
@@ -189,6 +195,10 @@ class Conversation:
             if verdict:
                 break
         return verdict
+
+    def _handle(self, message: Input, now: float) -> list[Event]:
+        events = self._session.handle(message, now)
+        return save_allowed(events, Path(self._session.whereabouts.folder or "")) if events else events
 
     def tell(self, text: str) -> None:
         self._show(f"{MARKER} {text}")

@@ -156,7 +156,7 @@ class Proxy:
     def _open(self, name: str, cwd: str) -> Conversation:
         config = self._config_for(cwd)
         if name in self._sessions:
-            self._sessions[name].reopen(config)
+            self._sessions[name].reopen(config, cwd)
         else:
             self._sessions[name] = Conversation(name, config, self.out, cwd)
         return self._sessions[name]
@@ -204,7 +204,7 @@ class Proxy:
         if method in _QUESTIONS:
             self._questions[id] = conversation, method
             if "toolCall" in params and conversation.turn:
-                conversation.updates.announce(as_record(params["toolCall"]))
+                conversation.updates.ask_permission(as_record(params["toolCall"]))
         elif method == "terminal/output":
             terminal = as_text(params.get("terminalId"))
 

@@ -16,12 +16,15 @@ MAX_FIELD_CHARS = 128 * 1024
 _MAX_LABEL_CHARS = 1000
 _MAX_TERMINALS = 8
 _TOOL_NAME = re.compile(r"[A-Za-z][\w-]{0,63}")
+_FILE_KINDS = ("read", "edit", "delete", "move", "search")
 _ENDED = ("completed", "failed")
 
 
 class ToolCall:
     def __init__(self, serial: int) -> None:
         self.status = "pending"
+        self.started_at: float | None = None
+        self._exit_code: object = None
         self._unknown = digest_of(serial)
         self._name = self._kind = self._title = ""
         self._input: object = None
@@ -35,6 +38,15 @@ class ToolCall:
     def ended(self) -> bool:
         return self.status in _ENDED
 
+    @property
+    def error(self) -> bool | None:
+        """Some agents call any command completed that could be started."""
+        if self.status == "failed":
+            return True
+        if isinstance(self._exit_code, int):
+            return self._exit_code != 0
+        return False if self._kind in _FILE_KINDS else None
+
     def merge(self, update: Record, *, announces: bool) -> None:
         self.status = _label(update.get("status")) or self.status
         self._name = _label(update.get("name")) or self._name
@@ -45,6 +57,7 @@ class ToolCall:
             self._input = _bounded(update["rawInput"])
         if update.get("rawOutput") is not None:
             self._output = _shortened(_raw_text(update["rawOutput"]))
+            self._exit_code = as_record(update["rawOutput"]).get("exit_code")
         if isinstance(update.get("content"), list):
             self._replace_content(as_records(update["content"]), is_result=self.ended or not announces)
 
