@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from . import report
+from .answering import play_cases
 from .corpus import DEFAULT, SENSITIVITIES, SETUPS, Cut, judge, read_cases, read_corpus
 from .peers import PEERS
 
@@ -14,7 +15,7 @@ from .peers import PEERS
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder that holds runs/")
-    parser.add_argument("--cases", type=Path, help="a folder of loop-*.json and healthy-*.json")
+    parser.add_argument("--cases", type=Path, help="a folder of loop-*, healthy-* and deliberate-*.json")
     parser.add_argument("--disputed", type=Path, default=Path(__file__).with_name("disputed.toml"))
     parser.add_argument("--list", action="store_true", help="list unstuck's misses and false alarms")
     parser.add_argument("--peers", action="store_true")
@@ -35,6 +36,7 @@ def main():
     show_sources(runs, guards)
     if cases:
         show_cases(cases, guards)
+        show_deliberate(play_cases(options.cases))
     if disputed:
         show_disputed(runs, disputed)
         undisputed = [run for run in runs if run.id not in disputed]
@@ -150,6 +152,14 @@ def show_cases(cases, guards):
         ratios = [ratio(labelled(cases, label), guard) for label in ("loop", "healthy")]
         rows.append([guard, f"{len(cases) - len(wrong)}/{len(cases)}", *ratios, names or "-"])
     report.table("Cases", ["guard", "right", "loops caught", "healthy flagged", "unstuck's wrong ones"], rows)
+
+
+def show_deliberate(played):
+    rows = [[id, it.corrections, it.answers, "yes" if it.stopped else "no"] for id, it in played.items()]
+    heading = (
+        f"Deliberate cases, with an agent that answers: {sum(it.stopped for it in played.values())} stopped"
+    )
+    report.table(heading, ["case", "corrections", "answers", "stopped"], rows)
 
 
 def show_disputed(runs, disputed):

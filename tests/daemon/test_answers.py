@@ -86,6 +86,8 @@ def test_the_answer_counts_in_a_runs_outcome(agent):
         lambda _: {"result": f"Permission denied. {ANSWER}"},
         lambda _: {"thinking": ANSWER},
         lambda _: {"text": "unstuck: deliberate"},
+        lambda _: {"text": 'Write "unstuck: deliberate".'},
+        lambda _: {"text": 'I may say "unstuck: deliberate" followed by my reason.'},
         lambda ours: {"text": ours},
         lambda ours: {"text": ours.upper().replace('"', "`")},
         lambda ours: {"text": ours[: ours.index("deliberate") + 10]},
@@ -104,6 +106,15 @@ def test_there_is_no_answer_without_an_offer(agent):
         assert "deliberate" not in agent.turn("", **loop)[1].message
         assert agent.turn("", text=ANSWER) == []
         assert types(agent.until_verdict()[1]) == STOPPED
+
+
+@pytest.mark.parametrize("answers", [True, False])
+def test_the_offer_of_an_earlier_guard_holds_in_a_replay_or_after_a_restart(agent, answers):
+    correction = Agent().correction().message
+    agent.guard.prompt(correction)
+    events = agent.turn(text=ANSWER if answers else correction)
+    events += [event for _ in range(20) for event in agent.turn()]
+    assert types(events) == (ANSWERED if answers else CORRECTED + STOPPED)
 
 
 def test_a_replaced_message_can_make_the_offer():

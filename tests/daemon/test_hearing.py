@@ -36,6 +36,11 @@ def test_one_batch_is_corrected_once_and_the_next_is_stopped(guard, before, size
     assert types(calls(guard, size)) == STOPPED
 
 
+def test_the_end_of_a_response_with_no_deltas_begins_a_batch_too(guard):
+    guard.end_turn()
+    assert types(calls(guard, 8) + guard.end_response() + calls(guard, 8)) == CORRECTED + STOPPED
+
+
 def test_a_correction_that_is_queued_inside_a_batch_is_not_heard_yet(guard):
     guard.end_turn()
     guard.prompt(calls(guard, 4)[1].message)

@@ -53,6 +53,8 @@ class LoopGuard:
         self._progress_since_strike = 0
         self._correction: Corrected | None = None
         self._offered: Repeating | None = None
+        # The agent has answered an earlier guard's correction, about repeating that this one has yet to find.
+        self._answered_ahead = False
         self.watchers.offer = None
 
     def stamp(self) -> Stamp:
@@ -106,11 +108,15 @@ class LoopGuard:
 
     def _take_answer(self) -> None:
         repeating, self._offered, self.watchers.offer = self._offered, None, None
-        assert repeating
+        self._answered_ahead = repeating is None
+        if repeating:
+            self._strikes = max(self._strikes - (repeating.detection.evidence == "strong"), 0)
+            self._correction = None
+            self._make_room(repeating)
+
+    def _make_room(self, repeating: Repeating) -> None:
         self.watchers.allowances.make_room(repeating)
         detection = repeating.detection
-        self._strikes = max(self._strikes - (detection.evidence == "strong"), 0)
-        self._correction = None
         self._news += [
             Deliberate(*self.stamp(), detection),
             Notice(*self.stamp(), deliberate_notice(detection)),
@@ -135,6 +141,10 @@ class LoopGuard:
         if not own:
             self._continuations.note(report.text, new_epoch=not continued, stalled=stalled)
         self.watchers.prompt(report.text, continued=continued)
+        is_unknown = own and self.state == "watching" and not self.own_messages.were_sent(report.text)
+        if is_unknown and self.watchers.offer is None and MARKER.search(report.text):
+            # A replay, or a daemon that was restarted, meets corrections that it did not make.
+            self._offered, self.watchers.offer = None, Offer(report.text)
         if self.state == "stopped" and not self._goes_on_after_stop:
             self._goes_on_after_stop = True
             self.watchers.forget()
@@ -163,6 +173,16 @@ class LoopGuard:
         """Returns nothing and sets `question` when the host is to decide."""
         if self.state == "stopped":
             return self._act(detection, action_after_stop(self._settings, detection), streaming)
+        repeating = self.watchers.allowances.latest
+        if (
+            self._answered_ahead
+            and repeating
+            and self._can_offer(repeating)
+            and detection.evidence != "notice"
+        ):
+            self._answered_ahead = False
+            self._make_room(repeating)
+            return []
         action = default_action(self._settings, detection, self._strikes)
         if not self._settings.watch_only:
             if self._overrides.policy:
@@ -203,7 +223,7 @@ class LoopGuard:
             self._strikes += 1
             self._progress_since_strike = 0
             self.watchers.await_hearing()
-        offers = detection.onset.channel != "thinking" and self.watchers.allowances.may_answer(repeating)
+        offers = self._can_offer(repeating)
         custom = self._overrides.message and self._overrides.message(detection)
         message = custom or corrective_message(self._settings, detection, offers=offers)
         if offers and MARKER.search(message):
@@ -211,6 +231,10 @@ class LoopGuard:
         self.own_messages.add(message)
         self._correction = Corrected(*self.stamp(), detection, message, streaming, response)
         return [detected, self._correction]
+
+    def _can_offer(self, repeating: Repeating) -> bool:
+        in_thinking = repeating.detection.onset.channel == "thinking"
+        return not in_thinking and self.watchers.allowances.may_answer(repeating)
 
     def take_back_correction(self, unreachable: bool) -> list[Event]:
         lost, self._correction, self.watchers.offer = self._correction, None, None

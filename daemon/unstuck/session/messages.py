@@ -57,5 +57,8 @@ class OwnMessages:
     def add(self, text: str) -> None:
         self._hashes.append(prompt_hash(text))
 
+    def were_sent(self, text: str) -> bool:
+        return prompt_hash(text) in self._hashes
+
     def __contains__(self, text: str) -> bool:
-        return prompt_hash(text) in self._hashes or _MARKED.match(text) is not None
+        return self.were_sent(text) or _MARKED.match(text) is not None

@@ -10,7 +10,7 @@ from unstuck_protocol import Channel
 MARKER = re.compile(r"""unstuck[*`"]{0,2}[:：][\s*`"]{0,3}deliberate\b""", re.IGNORECASE)
 # How much is read on each side of a marker, and how many of our words in a row there make it an echo.
 _AROUND_CHARS = 100
-_ECHO_WORDS = 3
+_ECHO_WORDS = 2
 _KEPT_CHARS = 2 * _AROUND_CHARS + 32
 _MAX_DEPTH = 6
 _WORD = re.compile(r"\\[nrt]|([^\W_]+)")
@@ -28,6 +28,7 @@ class Offer:
         ours = list(_surroundings(message))
         self._before = {before for before, _ in ours if len(before) == _ECHO_WORDS}
         self._after = {after for _, after in ours if len(after) == _ECHO_WORDS}
+        self._words = {word for before, after in ours for word in before + after}
         self._tails: dict[Channel, str] = {}
 
     def answered_by(self, text: str) -> bool:
@@ -49,7 +50,8 @@ class Offer:
         return heard
 
     def _is_own(self, before: Words, after: Words) -> bool:
-        return bool(before or after) and before not in self._before and after not in self._after
+        adds_words = not self._words.issuperset(before + after)
+        return adds_words and before not in self._before and after not in self._after
 
 
 def _surroundings(text: str, ends: range | None = None) -> Iterator[tuple[Words, Words]]:

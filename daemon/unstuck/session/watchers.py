@@ -96,6 +96,8 @@ class Watchers:
         if response is not None and self.intake.under_way and self.intake.response not in (response, None):
             return None
         self.intake.reopen()
+        if not (self.intake.under_way or self._left_early):  # a response with no deltas
+            self._batch.response_started()
         self._batch.response_ended(cut=self._left_early)
         found = [watch.finish(rest) for channel, rest in self._drain() if (watch := self._watch(channel))]
         self._channels.clear()
