@@ -8,6 +8,7 @@ import click
 _MODULES = {
     "scan": "scan",
     "run": "run",
+    "proxy": "proxy",
     "install": "install",
     "uninstall": "install",
     "doctor": "doctor",

@@ -28,6 +28,9 @@ def strings(value):
 class Request:
     path: str
     json: dict = field(repr=False)
+    body: bytes = field(default=b"", repr=False)
+    headers: dict = field(default_factory=dict, repr=False)
+    sent: list = field(default_factory=list, repr=False)  # the reply's bytes
     index: int = 0
     received_at: float = field(default_factory=time.monotonic)
     cut: bool = False  # final once `answered` is set; tests call was_cut()
@@ -74,7 +77,8 @@ def blocks(reply, request, response_id):
     result = [wires.Block(kind, f"{response_id}_{kind}", pieces(text)) for kind, text in said.items() if text]
     for number, neutral in enumerate(reply.calls):
         call = as_call(neutral, request.tools)
-        result.append(wires.Block("call", f"{response_id}_call{number}", pieces(json.dumps(call.args)), call))
+        written = pieces(call.written or json.dumps(call.args))
+        result.append(wires.Block("call", f"{response_id}_call{number}", written, call))
     return result
 
 
@@ -88,6 +92,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
+        self.id_prefix = ""  # of the ids of responses and calls
         self.side = lambda request: Reply("Scripted side answer")
         self.requests = []
         self.side_requests = []
@@ -137,7 +142,8 @@ class Handler(BaseHTTPRequestHandler):
         elif path.endswith(":generateContent"):
             self.answer(wires.gemini_whole, Request(path, json.loads(body)))
         elif wire and self.path.startswith("/"):
-            self.answer(wire, Request(path, json.loads(body)))
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            self.answer(wire, Request(path, json.loads(body), body, headers))
         else:
             self.refuse()
 
@@ -147,9 +153,10 @@ class Handler(BaseHTTPRequestHandler):
             if isinstance(outcome, HttpError):
                 self.send_failure(outcome)
             elif isinstance(outcome, dict):
+                request.sent.append(json.dumps(outcome).encode())
                 self.send_json(200, outcome, {})
             else:
-                self.send_stream(outcome)
+                self.send_stream(outcome, request.sent)
         except ConnectionError:
             request.cut = self.close_connection = True
         finally:
@@ -164,9 +171,10 @@ class Handler(BaseHTTPRequestHandler):
                 reply.before()
             if wire is wires.gemini_whole:
                 return wire(reply.text)
-            response_id = f"{'turn' if request.tools else 'side'}{request.index}"
+            response_id = f"{self.server.id_prefix}{'turn' if request.tools else 'side'}{request.index}"
             model = request.json.get("model", "scripted")
-            return wires.events(wire, blocks(reply, request, response_id), response_id, model)
+            form = wires.events if request.json.get("stream") or wire is wires.gemini else wires.whole
+            return form(wire, blocks(reply, request, response_id), response_id, model)
         except Exception as fault:
             self.server.faults.append(fault)
             return HttpError(400, "the test's script failed")
@@ -190,8 +198,9 @@ class Handler(BaseHTTPRequestHandler):
         error = {"type": kind, "code": failure.status, "message": failure.message}
         self.send_json(failure.status, {"type": "error", "error": error}, failure.headers)
 
-    def send_stream(self, events):
+    def send_stream(self, events, sent):
         self.send_head(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         for event in events:
+            sent.append(event)
             self.wfile.write(b"%x\r\n%s\r\n" % (len(event), event))
         self.wfile.write(b"0\r\n\r\n")

@@ -11,6 +11,7 @@ class Call:
     name: str
     args: dict | str  # text for Codex's free-form tools, such as apply_patch
     namespace: str | None = None  # Codex groups some tools, such as its subagents'
+    written: "Repeat | None" = None  # streamed in place of the arguments
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The four streaming formats. Each turns blocks into the JSON payloads of server-sent events."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -61,8 +62,8 @@ def anthropic(blocks, response_id, model):
         for piece in block.pieces:
             yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, field: piece}}
         if block.kind == "thinking":
-            signature = {"type": "signature_delta", "signature": "c2NyaXB0ZWQ="}
-            yield {"type": "content_block_delta", "index": index, "delta": signature}
+            delta = {"type": "signature_delta", "signature": signature(block)}
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     reason = "tool_use" if any(block.call for block in blocks) else "end_turn"
     yield {"type": "message_delta", "delta": {"stop_reason": reason, "stop_sequence": None}, "usage": usage}
@@ -90,27 +91,30 @@ def responses_item(block, text):
     elif block.kind == "thinking":
         item = {"type": "reasoning", "summary": [{"type": "summary_text", "text": text}] if text else []}
     else:
-        content = [{"type": "output_text", "text": text}] if text else []
+        content = [{"type": "output_text", "text": text, "annotations": []}] if text else []
         item = {"type": "message", "role": "assistant", "content": content}
     return item | {"id": block.id}
 
 
 def responses(blocks, response_id, model):
-    response = {"id": response_id, "model": model}
+    response = {"id": response_id, "object": "response", "created_at": 1, "model": model, "output": []}
     yield {"type": "response.created", "response": response}
+    output = []
     for index, block in enumerate(blocks):
         yield {"type": "response.output_item.added", "output_index": index, "item": responses_item(block, "")}
+        place = {"item_id": block.id, "output_index": index}
+        if block.kind == "text":
+            part = {"type": "output_text", "text": "", "annotations": []}
+            yield {"type": "response.content_part.added", "content_index": 0, "part": part} | place
         text = ""
         for piece in block.pieces:
             text += piece
-            yield RESPONSES_DELTAS[block.kind] | {"item_id": block.id, "output_index": index, "delta": piece}
-        yield {
-            "type": "response.output_item.done",
-            "output_index": index,
-            "item": responses_item(block, text),
-        }
+            yield RESPONSES_DELTAS[block.kind] | place | {"delta": piece}
+        output.append(responses_item(block, text))
+        yield {"type": "response.output_item.done", "output_index": index, "item": output[-1]}
     usage = {"input_tokens": TOKENS, "output_tokens": TOKENS, "total_tokens": 2 * TOKENS}
-    yield {"type": "response.completed", "response": response | {"status": "completed", "usage": usage}}
+    ending = {"status": "completed", "usage": usage, "output": output}
+    yield {"type": "response.completed", "response": response | ending}
 
 
 def gemini(blocks, response_id, model):
@@ -143,6 +147,46 @@ WIRES = {
 
 def wire_for(path):
     return next((wire for ending, wire in WIRES.items() if path.endswith(ending)), None)
+
+
+def whole(wire, blocks, response_id, model):
+    """The response to a request that asks for no stream."""
+    texts = ["".join(block.pieces) for block in blocks]
+    first, *_, last = wire(blocks, response_id, model)
+    if wire is responses:
+        return last["response"] | {"output": list(map(responses_item, blocks, texts))}
+    if wire is anthropic:
+        reason = "tool_use" if any(block.call for block in blocks) else "end_turn"
+        return first["message"] | {
+            "content": list(map(anthropic_block, blocks, texts)),
+            "stop_reason": reason,
+        }
+    message = {"role": "assistant", "content": None}
+    for block, text in zip(blocks, texts, strict=True):
+        if block.call:
+            call = {
+                "id": block.id,
+                "type": "function",
+                "function": {"name": block.call.name, "arguments": text},
+            }
+            message.setdefault("tool_calls", []).append(call)
+        else:
+            message["reasoning_content" if block.kind == "thinking" else "content"] = text
+    choice = {"index": 0, "message": message, "finish_reason": last["choices"][0]["finish_reason"]}
+    return last | {"object": "chat.completion", "choices": [choice]}
+
+
+def anthropic_block(block, text):
+    if block.call:
+        given = {"text": text} if block.call.written else block.call.args
+        return {"type": "tool_use", "id": block.id, "name": block.call.name, "input": given}
+    return {"type": block.kind, block.kind: text} | (
+        {"signature": signature(block)} if block.kind == "thinking" else {}
+    )
+
+
+def signature(block):
+    return b64encode(block.id.encode()).decode()
 
 
 def events(wire, blocks, response_id, model):

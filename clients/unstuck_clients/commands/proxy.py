@@ -1,0 +1,31 @@
+"""`unstuck proxy`."""
+
+from typing import Any
+
+import click
+
+from unstuck import InvalidInput
+
+from .options import settings_option
+
+
+@click.command()
+@click.option("--upstream", required=True, metavar="URL", help="The model's server. /PATH goes to URL/PATH.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8787, show_default=True, help="0 takes a free one."
+)
+@settings_option
+def proxy(upstream: str, port: int, flags: dict[str, Any]) -> None:
+    """Guard any agent that can be given a base URL."""
+    from ..routes.proxy.server import serve
+
+    def announce(url: str) -> None:
+        # OpenAI's clients expect the version in the base URL, and Anthropic's add it themselves.
+        has_path = upstream.strip().rstrip("/").count("/") > 2
+        click.echo(f"unstuck is listening on {url} and asks {upstream.strip()}. Give your agent:")
+        click.echo(f"  export OPENAI_BASE_URL={url}{'' if has_path else '/v1'} ANTHROPIC_BASE_URL={url}")
+
+    try:
+        serve(upstream, port, flags, announce)
+    except InvalidInput as error:
+        raise click.UsageError(str(error)) from None

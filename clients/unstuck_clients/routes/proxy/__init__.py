@@ -1,0 +1,1 @@
+"""`unstuck proxy`: guards any agent from between it and its model."""

@@ -1,0 +1,58 @@
+"""Tells the person what happens. A terminal that is not being read loses lines, and holds nothing up."""
+
+import contextlib
+import os
+import queue
+import threading
+
+from unstuck import Corrected, Detected, Disabled, Enabled, Event, Notice, Retry, Stopped
+from unstuck.for_clients import describe_fault, spoken
+from unstuck_protocol import Replied
+
+from ...printable import printable
+
+_MAX_NOTICES = 200
+
+
+class Console:
+    def __init__(self) -> None:
+        self._noticed: set[str] = set()
+        self._lines: queue.Queue[str] = queue.Queue(maxsize=1000)
+        threading.Thread(target=self._write_lines, daemon=True).start()
+
+    def say(self, text: str) -> None:
+        with contextlib.suppress(queue.Full):
+            self._lines.put_nowait(printable(text, "\n"))
+
+    def notice(self, text: str) -> None:
+        """Says each thing once."""
+        if text not in self._noticed and len(self._noticed) < _MAX_NOTICES:
+            self._noticed.add(text)
+            self.say(text)
+
+    def fault(self, fault: BaseException) -> None:
+        self.notice(f"A fault of ours, so traffic passes unread: {describe_fault(fault)}")
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Detected(action="notify"):
+                self.say(f"Noticed ({event.detection.kind}): {event.detection.summary}")
+            case Corrected() | Stopped():
+                self.say(f"{type(event).__name__} ({event.detection.kind}): {event.detection.summary}")
+            case Retry():
+                self.say(
+                    f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
+                )
+            case Enabled() | Disabled():
+                self.say(
+                    f"The guard is {'on' if isinstance(event, Enabled) else 'off'} in this conversation."
+                )
+            case Replied():
+                self.say(event.message)
+            case Notice():
+                self.notice(event.message)
+
+    def _write_lines(self) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                os.write(2, f"unstuck: {self._lines.get()}\n".encode())
