@@ -141,6 +141,10 @@ UNREAD = {
     "results with no calls": said({"role": "assistant", "content": ""}, samples.openai_turn("c")[1]),
     "responses of another kind": said({"role": "bot", "text": "Trying again."}),
     "calls in the reply": said({"role": "assistant", "content": '<tool_call>\n{"name": "ls"}\n</tool_call>'}),
+    "some messages of another kind": said(
+        *samples.openai_turn("c"), samples.openai_turn("d")[0] | {"role": "bot"}
+    ),
+    "a stream's results with no calls": FORMATS["claude-code-stream"](4).replace('"tool_use"', '"use"'),
     "markdown": "".join(f"## Assistant\n\n**Tool: bash**\n\n{word}\n" for word in ("make", "ls", "pwd")),
     "a terminal's text": "".join(f"⏺ Bash({word})\n" for word in ("make", "ls", "pwd")),
     "a log with a prefix": "".join(f"10:00 {line}\n" for line in FORMATS["claude-code"](3).splitlines()),

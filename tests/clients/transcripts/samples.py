@@ -392,6 +392,7 @@ FORMATS = {
         {"info": {"id": "s1"}, "messages": opencode_messages(tries)}, indent=1
     ),
     "opencode-dump": lambda tries: json.dumps(opencode_dump(tries), indent=1),
+    "opencode-message-a-line": lambda tries: lines(opencode_dump(tries)["messages"]),
     "opencode-bare-list": lambda tries: json.dumps(opencode_messages(tries)),
     "copilot": lambda tries: lines(copilot_events(tries)),
     "copilot-stream": lambda tries: lines(copilot_stream(tries)),

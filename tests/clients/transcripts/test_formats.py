@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -153,3 +154,19 @@ def test_the_agents_answer_in_a_calls_arguments_is_heard(name):
     answered = f"{COMMAND} # unstuck: deliberate, the target comes from another job"
     text = COMMAND.join(after[:before]) + answered + answered.join(after[before:])
     assert actions(one_run(text)) == ["correct"]
+
+
+@pytest.mark.parametrize("name", ["pi", "codex", "claude-code-stream", "copilot"])
+def test_a_result_whose_call_is_lost_is_mentioned(name):
+    text = re.sub(r'"(c\d+)"', '"lost"', FORMATS[name](3), count=1)
+    assert one_run(text).notes == ["results of no known call were left out: 1"]
+
+
+def test_a_new_field_in_geminis_parts_changes_nothing():
+    whole = FORMATS["gemini-log"](2)
+    assert one_run(whole.replace('[{"text"', '[{"partMetadata": {}, "text"')) == one_run(whole)
+
+
+def test_old_mac_line_ends_are_named():
+    (problem,) = read(FORMATS["pi"](1).replace("\n", "\r"))
+    assert "carriage return" in str(problem)

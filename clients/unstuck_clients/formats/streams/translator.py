@@ -33,6 +33,10 @@ class Translator(ABC):
     def now(self) -> float | None:
         return self._agent.now
 
+    @property
+    def unmatched_results(self) -> int:
+        return self._agent.unmatched_results
+
     @staticmethod
     @abstractmethod
     def recognises(record: Record) -> bool:

@@ -145,6 +145,6 @@ def _plain_text(text: str) -> Run:
     builder = StepBuilder()
     builder.say("text", text.replace("\r\n", "\n"))
     notes = ["it was read as plain text, though it holds some JSON"] if _RECORD_KEY.search(text) else []
-    run = Run(builder.finish(), notes=notes)
+    run = builder.finish(notes=notes)
     run.unread = why_unread([run], text, in_text=True)
     return run

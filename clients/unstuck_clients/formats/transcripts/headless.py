@@ -10,6 +10,7 @@ from .. import streams
 from ..fields import Record, Tokens
 from .run import Run, Step
 from .steps import Steps
+from .unread import account_for_unmatched
 
 
 def recognises(record: Record) -> bool:
@@ -45,7 +46,8 @@ def read(records: list[Record]) -> Iterator[Run]:
                 run_start = len(steps)
     for session, steps in sessions.items():
         names = [translator.conversation, session != translator.main and session]
-        yield Run(steps, "/".join(name for name in names if name) or None, host=host)
+        run = Run(steps, "/".join(name for name in names if name) or None, host=host)
+        yield account_for_unmatched(run, translator.unmatched_results if session == translator.main else 0)
 
 
 def _spread(written: int, steps: list[Step]) -> None:

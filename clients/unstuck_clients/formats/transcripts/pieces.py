@@ -61,6 +61,8 @@ def _split(blocks: Iterator[bytes], may_be_text: bool) -> Iterator[Part]:
     blocks = chain([head], blocks)
     if not head.strip():
         raise NoConversation("no steps found: it is empty")
+    if b"}\r{" in head and b"\n" not in head:
+        raise Unreadable("its lines end in a bare carriage return; save it with LF or CRLF")
     if head.startswith(SQLITE):
         raise Unreadable("it is a database, which cannot be read from a pipe or an archive; give its path")
     if _OPENS_WITH_HEADERS.match(head):

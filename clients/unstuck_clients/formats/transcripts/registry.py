@@ -1,6 +1,6 @@
 """The table of formats, and which of them a piece of JSON belongs to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class LogFormat(NamedTuple):
 def log_formats() -> dict[str, LogFormat]:
     modules = {"traffic": traffic, "headless": headless, **hosts.each("saved")}
     formats = {name: LogFormat(module.recognises, module.read) for name, module in modules.items()}
-    return formats | {"messages": LogFormat(is_message, lambda records: iter([read_messages(records)]))}
+    return formats | {"messages": LogFormat(is_message, lambda records: iter([_read_list(records)]))}
 
 
 @cache
@@ -46,8 +46,8 @@ def read_log(format: str, records: list[Record]) -> list[Run]:
     for run in runs:
         run.host = run.host or (None if format in ("traffic", "headless", "messages") else format)
     # Calls on a branch that was left are known, and left out on purpose.
-    if runs and (format == "messages" or not any(run.notes for run in runs)):
-        runs[0].unread = runs[0].unread or why_unread(runs, records, in_text=format == "messages")
+    if runs and not any(run.notes for run in runs):
+        runs[0].unread = runs[0].unread or why_unread(runs, records, in_text=False)
     return runs
 
 
@@ -76,25 +76,37 @@ def read_document(document: object) -> Iterator[Run | Unreadable]:
         records = as_records(document)
         name = next(filter(None, map(log_format, records)), "messages")
         if name == "messages":
-            yield _read_object({"messages": document})
+            yield _read_list(document)
         else:
             # A batch of the protocol's messages is a stream like any other.
             yield from read_log("headless" if name == "traffic" else name, records)
 
 
 def _read_object(document: Record) -> Run | Unreadable:
-    for host, read in _document_readers().items():
-        if run := read(document):
-            run.host = host
-            break
-    else:
-        lists = [document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)]
+    lists = [document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)]
+    run = _read_known(document)
+    if run is None:
         if not (lists or is_message(document)):
             return unknown_format(document)
-        run = read_messages(lists[0] if lists else [document])
-    if not (run.host and run.notes):
-        run.unread = run.unread or why_unread([run], document, in_text=run.host is None)
+        run = _checked(read_messages(lists[0] if lists else [document]), document)
     name = first(document, "id", "instance_id")
     if isinstance(name, str) or type(name) is int:
         run.id = name
+    return run
+
+
+def _read_list(messages: Sequence[object]) -> Run:
+    return _read_known({"messages": messages}) or _checked(read_messages(messages), messages)
+
+
+def _read_known(document: Record) -> Run | None:
+    for host, read in _document_readers().items():
+        if run := read(document):
+            run.host = host
+            return run if host and run.notes else _checked(run, document)
+    return None
+
+
+def _checked(run: Run, source: object) -> Run:
+    run.unread = run.unread or why_unread([run], source, in_text=run.host is None)
     return run

@@ -18,7 +18,7 @@ from ..apis.messages import add_message
 from ..builder import ReportBuilder
 from ..fields import Tokens, as_record
 from .run import SESSION, Run, Step
-from .unread import count_results
+from .unread import account_for_unmatched, signs_of_calls
 
 
 class Steps(list[Step]):
@@ -75,9 +75,9 @@ class StepBuilder(ReportBuilder):
         if ContextCompacted(SESSION) not in self._latest.reports[:1]:
             super().compacted()
 
-    def finish(self) -> list[Step]:
+    def finish(self, name: str | None = None, notes: Iterable[str] = ()) -> Run:
         self.infer_run_end()
-        return self._steps
+        return account_for_unmatched(Run(self._steps, name or None, list(notes)), self.unmatched_results)
 
     def _respond(self) -> None:
         super()._respond()
@@ -103,15 +103,16 @@ class StepBuilder(ReportBuilder):
 def read_messages(messages: Iterable[object]) -> Run:
     """Step n is message n."""
     builder = StepBuilder()
-    unknown = 0
+    unknown = []
     for message in messages:
         builder.begin_step()
-        unknown += not add_message(builder, as_record(message))
-    left_out = {"messages of an unknown kind": unknown, "results of no known call": builder.unmatched_results}
-    notes = [f"{what} were left out: {number:,}" for what, number in left_out.items() if number]
-    run = Run(builder.finish(), notes=notes)
-    if builder.unmatched_results > max(count_results(run), 1):
-        run.unread = "most of its tool results belong to no call that scan found"
+        if not add_message(builder, as_record(message)):
+            unknown.append(message)
+    run = builder.finish(
+        notes=[f"messages of an unknown kind were left out: {len(unknown):,}"] * bool(unknown)
+    )
+    if any(signs_of_calls(unknown)):
+        run.unread = "messages of an unknown kind hold tool calls"
     elif unknown and not any(isinstance(it, StreamDelta) for step in run.steps for it in step.reports):
         run.unread = "it has no response that scan can read, and messages of an unknown kind"
     return run

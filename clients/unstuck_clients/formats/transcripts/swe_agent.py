@@ -44,7 +44,7 @@ def _read_mini(document: Record) -> Run:
         elif message.get("role") == "user":
             # The agent's complaint about a reply with no command, or several.
             builder.prompt(text, "host")
-    return Run(builder.finish(), identifier(document.get("instance_id")) or None)
+    return builder.finish(identifier(document.get("instance_id")))
 
 
 def _add_mini_response(builder: StepBuilder, message: Record, extra: Record) -> bool:
@@ -103,7 +103,7 @@ def _read_full(document: Record) -> Run:
             add_message(builder, message)
         else:
             builder.result("", text_of(turn.get("observation", message.get("content"))))
-    return Run(builder.finish())
+    return builder.finish()
 
 
 def _add_full_response(builder: StepBuilder, message: Record) -> None:

@@ -25,13 +25,22 @@ _SIGNS = 3
 _DEFINITIONS = ("tools", "functions", "tool_choice")
 
 
-def count_results(run: Run) -> int:
+def account_for_unmatched(run: Run, unmatched: int) -> Run:
+    """`unmatched` results were left out, since their calls were not found."""
+    if unmatched:
+        run.notes.append(f"results of no known call were left out: {unmatched:,}")
+    if unmatched > max(_count_results(run), 1):
+        run.unread = "most of its tool results belong to no call that scan found"
+    return run
+
+
+def _count_results(run: Run) -> int:
     return sum(isinstance(report, ToolResult) for step in run.steps for report in step.reports)
 
 
 def why_unread(runs: Sequence[Run], source: object, *, in_text: bool) -> str | None:
     """`source` is the JSON or the text that gave the runs. With `in_text`, calls may be written as text."""
-    if any(map(count_results, runs)):
+    if any(map(_count_results, runs)):
         return None
     steps = (step.reports for run in runs for step in run.steps)
     calling = sum(

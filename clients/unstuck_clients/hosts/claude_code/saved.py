@@ -51,12 +51,12 @@ def read(records: list[Record]) -> Iterator[Run]:
     for agent, chain in _chains(records).items():
         paths = active_paths(chain, "uuid", _parent, _is_message, _may_go_back)
         turns = _Turns(chain)
-        runs = [Run(turns.converse(path).finish(), session) for path in paths]
+        runs = [turns.converse(path).finish(session) for path in paths]
         for run in runs:
             if agent:
                 run.id, run.saved_twice = f"{session}/{agent}" if session else agent, len(runs) == 1
             if run is runs[-1]:
-                run.notes = left_out(len(turns.unused))
+                run.notes += left_out(len(turns.unused))
             if run.steps:
                 yield run
 

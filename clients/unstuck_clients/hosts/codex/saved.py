@@ -63,7 +63,7 @@ def read(records: list[Record]) -> Iterator[Run]:
             case "compacted":
                 builder.compacted()
     notes = left_out(_replies(records) - _replies(kept))
-    yield Run(builder.finish(), as_text(as_record(meta.get("payload")).get("id")) or None, notes)
+    yield builder.finish(as_text(as_record(meta.get("payload")).get("id")), notes)
 
 
 def _replies(records: list[Record]) -> int:

@@ -36,7 +36,7 @@ def read(records: list[Record]) -> Iterator[Run]:
         builder.now = moment(message.get("timestamp"))
         _add_message(builder, message)
     session = next(filter(None, (as_text(record.get("sessionId")) for record in records)), None)
-    yield Run(builder.finish(), session, left_out(abandoned))
+    yield builder.finish(session, left_out(abandoned))
 
 
 def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
@@ -61,11 +61,15 @@ def _current_messages(records: list[Record]) -> tuple[list[Record], int]:
 
 def _add_message(builder: StepBuilder, message: Record) -> None:
     content = message.get("content")
-    match message.get("type"):
+    match "gemini" if message.get("toolCalls") else message.get("type"):
         case "gemini":
             _add_response(builder, message)
-        case "user" if not add_results(builder, content):
-            text = text_of(content)
+        case "user" if any("functionResponse" in part for part in as_records(content)):
+            # Most results stand beside their calls already.
+            if builder.open_calls:
+                add_results(builder, content)
+        case "user":
+            text = "\n".join(as_text(part.get("text")) for part in as_records(content)) or text_of(content)
             if is_summary(text):
                 builder.compacted()
             elif text.startswith(_FROM_HOST):

@@ -59,7 +59,7 @@ def read_document(document: Record) -> Run | None:
     builder = StepBuilder()
     _add_messages(builder, messages[:end])
     notes = left_out(sum(message.get("role") == "assistant" for message in messages[end:]))
-    return Run(builder.finish(), as_text(session.get("id") or document.get("session")) or None, notes)
+    return builder.finish(as_text(session.get("id") or document.get("session")), notes)
 
 
 def _is_ours(message: Record) -> bool:
@@ -106,7 +106,7 @@ def read(records: list[Record]) -> Iterator[Run]:
         if number:
             builder.restarted()
         _add_messages(builder, list(messages.values()))
-    yield Run(builder.finish(), next(reversed(sessions), None) or None)
+    yield builder.finish(next(reversed(sessions), None))
 
 
 def _add_user(builder: StepBuilder, parts: list[Record]) -> None:

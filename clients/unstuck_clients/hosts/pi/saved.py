@@ -30,8 +30,9 @@ def read(records: list[Record]) -> Iterator[Run]:
         builder = StepBuilder()
         for entry in path:
             _add_entry(builder, entry)
-        if steps := builder.finish():
-            yield Run(steps, as_text(header.get("id")) or None, left_out(abandoned))
+        run = builder.finish(as_text(header.get("id")), left_out(abandoned))
+        if run.steps:
+            yield run
             abandoned = 0
 
 
