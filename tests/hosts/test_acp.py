@@ -65,3 +65,17 @@ async def test_a_healthy_run_is_untouched(host, model):
     model.script.append(Reply("All six are checked."))
     assert await converse(host, "Check each fruit.") == ("end_turn", "All six are checked.")
     assert not any("[unstuck]" in request.text for request in model.requests)
+
+
+async def test_an_agent_that_answers_goes_on_repeating(host, model):
+    if host.name == "gemini":
+        pytest.skip("it does not show a call's arguments")
+    commands = ["cat lock # unstuck: deliberate, the lock is on its way", *["cat lock"] * 8]
+    later = iter([*(Reply(calls=[Shell(command)]) for command in commands), Reply("It never came.")])
+    # The host may ask once more before our cancel reaches it.
+    model.script = lambda request: (
+        next(later) if CORRECTION in request.text else Reply(calls=[Shell("cat lock")])
+    )
+    reason, read = await converse(host, "Look at the lock.")
+    assert (reason, read.count(CORRECTION[10:])) == ("end_turn", 1)
+    assert "repeating \\`cat lock\\` is deliberate" in read

@@ -42,7 +42,7 @@ class Announcer:
             self.say(f"No more events are written: {error.strerror}.")
 
     def _tell_github(self, detection: Detection) -> None:
-        reason = printable(detection.reason)
+        reason = printable(detection.summary)
         self._write_line(
             f"::error title=unstuck stopped the agent ({detection.kind})::{reason.replace('%', '%25')}"
         )
