@@ -257,6 +257,7 @@ KEY = "sk9Xw2Lq8Zr4Tn6Vb1Ym"
     ("name", "args", "label"),
     [
         ("bash", {"command": "make build"}, "make build"),
+        ("bash", {"command": "/bin/zsh -lc 'make build'"}, "make build"),
         ("bash", {"command": "cd /srv/shop && make build | tail -5"}, "make build | tail"),
         ("shell", {"command": ["bash", "-lc", "make  build"]}, "make build"),
         ("bash", {"command": f"TOKEN={SECRET} B='a {SECRET}' C=$(cat a {SECRET}) make build"}, "make build"),
@@ -291,6 +292,12 @@ def test_a_label_names_the_call_without_values_and_its_pattern_allows_it(name, a
     assert loop(Guard(may_repeat=[allowed.pattern])) == []
     assert Agent(may_repeat=[allowed.pattern]).correction("make deploy")
     assert loop(Guard())[1].detection.label is None
+
+
+def test_a_pattern_keeps_the_file_that_follows_an_option():
+    agent = Agent(labels=True)
+    agent.correction(f"pytest -q tests/test_sync.py -k {SECRET}")
+    assert agent.guard.control("allow")[0].pattern == r"^pytest -q tests/test_sync\.py -k.*"
 
 
 def test_a_cycles_label_names_its_calls():

@@ -100,4 +100,6 @@ def _unmarked(line: str) -> str | None:
         parts = line[: opening.start()].rstrip(), rest[joiner.end() :].lstrip() if joiner else ""
         return " && ".join(filter(None, parts)) or None
     opening = _COMMENT.search(line, start, found.start())
-    return line[: (opening or found).start()].rstrip() or None
+    kept, quote = line[: (opening or found).start()].rstrip(), line[-1]
+    # As in `sh -c 'make # ...'`, where the comment ends before the line does.
+    return (kept + quote if quote in "'\"" and kept.count(quote) % 2 else kept) or None

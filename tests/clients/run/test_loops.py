@@ -26,6 +26,15 @@ def test_a_loop_is_corrected_once_and_then_stopped(writer):
     assert run.launches[1].argv[-1] == run.events[1].message
 
 
+@pytest.mark.parametrize("writer", WRITERS)
+def test_an_agent_that_answers_goes_on_repeating(writer):
+    host = writer()
+    reasons = ("unstuck: deliberate, " + "so " * turn + "they are on their way" for turn in range(20))
+    calls = [each for reason in reasons for each in host.call(f"cat notes.txt # {reason}", "No such file")]
+    run = Run(host.argv, looping(host), host.start() + host.same_calls(2) + calls + host.answer())
+    assert (run.status, run.types) == (0, ["detected", "corrected", "deliberate", "notice"])
+
+
 def test_a_corrected_agent_may_succeed():
     host = Claude()
     run = Run(host.argv, looping(host), host.start() + host.answer())

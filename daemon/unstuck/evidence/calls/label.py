@@ -18,6 +18,8 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CONTINUED_LINE = re.compile(r"\\\r?\n")
+_IN_A_SHELL = re.compile(r"""(?:\S{0,80}/)?[a-z]{0,2}sh -l?c (["']?)(.*)\1""", re.DOTALL)
+_FILE = re.compile(r"[\w./-]{1,200}/[\w-]{1,80}\.[a-z]{1,4}")
 _OPTION = re.compile(r"--[a-z][a-z-]{0,30}(?==|$)|-[a-zA-Z]$")
 _PLAIN = re.compile(r"[\w./~+][\w./\\:+-]*")
 _HOST = re.compile(r"[\"']?(?:[a-z]+://)(?:[^/\s]*@)?([\w.-]+(?::\d+)?)(?=[/?#\"']|$)")
@@ -40,13 +42,13 @@ class _Word(NamedTuple):
 def searched_texts(name: str, args: object) -> list[str]:
     """The whole call on one line, then its parts, so that a pattern can be anchored to any of them."""
     values = [" ".join(leaf[:_SEARCHED_CHARS].split()) for leaf in islice(leaves(args), 200)]
-    command = " ".join((command_of(name, args) or "")[:_SEARCHED_CHARS].split())
+    command = " ".join(_command(name, args)[:_SEARCHED_CHARS].split())
     return [" ".join([name, *values]), name, *filter(None, [command]), *values[:_SEARCHED_VALUES]]
 
 
 def label_call(name: str, args: object) -> CallLabel:
     tool = tool_name(name)
-    command = (command_of(name, args) or "").strip()
+    command = _command(name, args)
     words = list(islice(_words(command[:_READ_CHARS]), _PATTERN_WORDS))
     if shown := _tidied([it.text for it in words if it.shown]):
         return CallLabel(_shortened(shown), _pattern(command, words))
@@ -61,6 +63,13 @@ def label_call(name: str, args: object) -> CallLabel:
     return CallLabel(f"{tool} {short}", f"^{named} .*{_escaped(place)}")
 
 
+def _command(name: str, args: object) -> str:
+    """Without the shell that some hosts wrap round it, which would name every command alike."""
+    command = (command_of(name, args) or "").strip()
+    wrapped = _IN_A_SHELL.fullmatch(command)
+    return wrapped[2].strip() if wrapped else command
+
+
 def _words(command: str) -> Iterator[_Word]:
     """A word that follows an option may be its value."""
     may_be_a_value = False
@@ -72,7 +81,8 @@ def _words(command: str) -> Iterator[_Word]:
         elif option := _OPTION.match(text):
             yield _Word(option[0], start, start + option.end(), False)
         elif may_be_a_value:
-            pass
+            if _FILE.fullmatch(text) and _is_plain(text):  # without it a pattern would allow too much
+                yield _Word(text, start, token.end(), False)
         elif host := _HOST.match(text):
             yield _Word(host[1], start + host.start(1), start + host.end(1), True)
         elif _is_plain(text):
