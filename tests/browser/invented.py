@@ -89,10 +89,10 @@ def _pi_record(message, at, _session):
     return {"type": "message", "id": f"u{at}", "parentId": f"u{at - 1}" if at else None, "message": message}
 
 
-def _pytest_output(took):
+def _pytest_output():
     frames = "".join(f"shop/{module}.py:{len(module) * 7}: in load_{module}\n" for module in MODULES * 3)
     error = "E   sqlite3.OperationalError: no such table: coupon_rules"
-    return f"collected 1 item\n{frames}{error}\n1 failed in {took}s"
+    return f"collected 1 item\n{frames}{error}\n1 failed in 0.41s"
 
 
 def week():
@@ -104,7 +104,7 @@ def week():
     dates.say(reasoning_content="The test parses a date with no zone, so UTC is assumed. " + DOUBT * 40)
     coupons = Session("81d6c0e9", "Make the coupon tests pass again.").explore(7)
     for flags in ["-x --nf", "-x --lf", "-x --ff"] * 7:
-        coupons.call("bash", {"command": f"pytest tests/test_coupon.py {flags}"}, _pytest_output(0.41))
+        coupons.call("bash", {"command": f"pytest tests/test_coupon.py {flags}"}, _pytest_output())
     docker = Session("5ac1f3b8", "Start the staging database.")
     docker.call(
         "bash", {"command": "docker compose up -d db"}, "Error: port 5432 is already allocated", times=4

@@ -31,7 +31,10 @@ function bothEnds(text, room = 1) {
   const tail = text.slice(-chars).split("\n").slice(-lines).join("\n").replace(/^[\udc00-\udfff]/, "");
   const middle = text.slice(head.length, text.length - tail.length);
   if (head.length + tail.length + 80 >= text.length) return [text];
-  return [head, fold(`${number(middle.length)} more characters`, () => middle), tail];
+  // Where whole lines are folded, the fold gets a line of its own.
+  const [above, below] = [middle[0], middle.at(-1)].map((char) => (char === "\n" ? char : ""));
+  const folded = middle.slice(above.length, middle.length - below.length);
+  return [head + above, fold(`${number(folded.length)} more characters`, () => folded), below + tail];
 }
 
 const wordsIn = (text) => text.match(/[\p{L}\p{N}_]+|\s+|[^]/gu) ?? [];
