@@ -63,6 +63,7 @@ def test_stream_loop_is_cut_corrected_then_stopped(opencode, model):
     stop, correction = journal(opencode)[-2:]
     assert (stop["type"], correction["outcome"], stop["host"]) == ("stopped", "looped-again", "opencode")
     assert (stop["session"], stop["folder"]) == (server.session.rpartition("/")[2], str(opencode.cwd))
+    assert "Fix the cache" in opencode.execute(["unstuck", "log", str(correction["id"])]).stdout
     server.process.kill()
     wait_until(lambda: not daemons(opencode))
 

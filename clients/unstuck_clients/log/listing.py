@@ -15,6 +15,7 @@ from ..printable import printable
 from ..routes.scan.phrases import counted
 from .steps import describe_steps
 from .suggestions import suggest_may_repeat
+from .transcript import Transcripts
 
 _TYPES: dict[EntryType, str] = {
     "corrected": "correction",
@@ -35,9 +36,11 @@ _OUTCOMES: dict[EntryOutcome, str] = {
 
 
 def print_json(entries: list[JournalEntry]) -> None:
+    transcripts = Transcripts()
     for entry in entries:
         fields = msgspec.structs.asdict(entry)
         del fields["pattern_digest"]
+        fields["transcript"] = transcripts.file_of(entry)
         fields["time"] = datetime.fromtimestamp(entry.time, UTC).isoformat(timespec="milliseconds")
         print(json.dumps(fields))
 

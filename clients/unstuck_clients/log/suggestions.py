@@ -12,7 +12,7 @@ from ..journal.entry import JournalEntry
 from ..journal.outcomes import digest_of_pattern
 from ..printable import printable
 from ..routes.scan.excerpts import calls_of
-from .transcript import find_run
+from .transcript import Transcripts
 
 _TIMES_TO_SUGGEST = 2
 _LONGEST_CYCLE = 16
@@ -43,7 +43,7 @@ def _pattern_of(entry: JournalEntry) -> str | None:
     if entry.pattern:
         return entry.pattern
     try:
-        _, run = find_run(entry)
+        _, run = Transcripts().run_of(entry)
     except Unreadable:
         return None
     patterns = [label_call(call.name, call.args).pattern for step in run.steps for call in calls_of(step)]

@@ -1,33 +1,65 @@
 """Finds the saved conversation that an entry belongs to."""
 
-from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
-from ..formats.transcripts.decode import read_piece
-from ..formats.transcripts.pieces import Piece, split
-from ..formats.transcripts.reading import Source, read_blocks
 from ..formats.transcripts.run import Run, Unreadable
 from ..journal.entry import JournalEntry
-from ..routes.scan.paths import cause_of
+from ..routes.scan.paths import File, find_files, find_stored_files
+from ..routes.scan.scanner import read_runs
+
+# Hosts name a session's file by its id, or end the name with this much of it.
+_SHORT_ID_CHARS = 8
 
 
-def find_run(entry: JournalEntry) -> tuple[str, Run]:
-    """With the name of its file."""
-    if not entry.transcript:
-        raise Unreadable("no transcript of this session was found")
-    try:
-        runs = list(_runs_in(Path(entry.transcript)))
-    except (OSError, ValueError, Unreadable) as error:
-        raise Unreadable(f"{entry.transcript}: {cause_of(error)}") from None
-    if not runs:
-        raise Unreadable(f"{entry.transcript} holds no steps")
-    return entry.transcript, next((run for run in runs if run.id == entry.session), runs[0])
+class Transcripts:
+    """A stream or an editor names a session but not its file, which is then sought in the hosts' folders."""
 
+    def __init__(self) -> None:
+        self._named: dict[str, list[File]] = {}
 
-def _runs_in(path: Path) -> Iterator[Run]:
-    with path.open("rb") as file:
-        for piece in split(read_blocks(Source(file)), may_be_text=False):
-            if isinstance(piece, Unreadable):
-                raise piece
-            if isinstance(piece, Piece):
-                yield from (found for found in read_piece(piece) if isinstance(found, Run))
+    def file_of(self, entry: JournalEntry) -> str | None:
+        """The likeliest one. Nothing is opened."""
+        if entry.transcript:
+            return entry.transcript
+        own = [file for file in self._databases if entry.host and entry.host in Path(file.name).name]
+        return next((file.name for file in [*self._named_for(entry.session or ""), *own]), None)
+
+    def run_of(self, entry: JournalEntry) -> tuple[str, Run]:
+        """With the name of its file. Raises `Unreadable`."""
+        # For want of a run with the session's id: what the host said is its transcript.
+        recorded: tuple[str, Run] | None = None
+        problem = ""
+        for file in find_files([entry.transcript] if entry.transcript else []):
+            for found in read_runs(file):
+                if isinstance(found, Unreadable):
+                    problem = problem or f"{file.name}: {found}"
+                elif found.id == entry.session:
+                    return file.name, found
+                else:
+                    recorded = recorded or (file.name, found)
+        # Behind an editor, any host's database could hold it.
+        for file in [*self._named_for(entry.session or ""), *self._databases]:
+            for found in read_runs(file):
+                if isinstance(found, Run) and found.id == entry.session:
+                    return file.name, found
+        if recorded is None:
+            raise Unreadable(problem or "no transcript of this session was found")
+        return recorded
+
+    def _named_for(self, session: str) -> list[File]:
+        # A subagent is SESSION/AGENT.
+        name = session.rpartition("/")[2]
+        if name not in self._named and len(name) >= _SHORT_ID_CHARS:
+            alike = [file for file in self._stored if name[:_SHORT_ID_CHARS] in file.name]
+            short = f"{name[:_SHORT_ID_CHARS]}."
+            self._named[name] = [file for file in alike if name in file.name or short in file.name]
+        return self._named.get(name, [])
+
+    @cached_property
+    def _stored(self) -> list[File]:
+        return find_stored_files()
+
+    @cached_property
+    def _databases(self) -> list[File]:
+        return [file for file in self._stored if file.name.endswith(".db")]

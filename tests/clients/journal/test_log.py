@@ -4,11 +4,13 @@ import itertools
 import json
 import time
 import tomllib
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from tests.browser.invented import Session
 from tests.clients.journal.agent import Agent, restore_version_1
 from tests.clients.transcripts import samples
 from unstuck_clients.commands.log import log as command
@@ -118,6 +120,24 @@ def test_one_entry_shows_the_steps_around_it_from_the_transcript():
         before, after = log(str(id)).stdout.split(f">>> entry {id} <<<")
         assert before.count("No rule to make") == calls_before
         assert samples.COMMAND in before and "No rule to make" in after
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_the_entry_is_placed_by_the_clock_in_a_file_that_is_found_by_its_id(home, recorded):
+    session = Session("3f9c2a71-aaaa", "Fix it").explore(9).call("ls", {}, "No file", times=4).explore(1)
+    folder = home / ".claude/projects/shop"
+    folder.mkdir(parents=True)
+    saved = folder / f"{session.name}.jsonl"
+    saved.write_text(session.as_saved_by("claude-code", "2026-03-03T23:00"))
+    other = Session("3f9c2a71-0000", "Another task").explore(1)
+    (folder / f"{other.name}.jsonl").write_text(other.as_saved_by("claude-code", "2026-03-03T22:00"))
+    # A step every 9 s. The last result has been reported, and is not yet saved.
+    when = datetime.fromisoformat("2026-03-03T23:00Z").timestamp() + 9 * 25.5
+    record(time=when, session=session.name, steps=4, transcript=str(saved) if recorded else None)
+    before, after = log("1").stdout.split(">>> entry 1 <<<")
+    assert (before.count("No file"), "wallet.py" in before, "coupon.py" in before) == (4, True, False)
+    assert "cart.py" in after
+    assert json.loads(log("--json").stdout)["transcript"] == str(saved)
 
 
 def test_an_entry_is_still_shown_when_its_transcript_is_gone():

@@ -81,6 +81,14 @@ def scan_files(
                     yield from account.add(outcome)
 
 
+def read_runs(file: File) -> Iterator[Run | Unreadable]:
+    """In this process, and without replaying them."""
+    for part in _parts(file, lambda size: None):
+        for found in read_piece(part) if isinstance(part, Piece) else [part]:
+            if isinstance(found, Run | Unreadable):
+                yield found
+
+
 class _Account:
     """Numbers one file's runs, and sees to it that a file with none does not pass as clean."""
 
