@@ -15,6 +15,7 @@ Number = TypeVar("Number", int, float)
 class Feed(Flag):
     BLOCK = auto()  # every block of a channel
     CYCLE = auto()  # text that comes round exactly
+    RETURN = auto()  # long passages that come back, with other text between them
     WINDOW = auto()  # every word, under `literal_rules`
     ECHO = auto()  # text that reuses its phrases, read on a budget
     CALL = auto()

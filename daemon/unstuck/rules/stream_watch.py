@@ -8,7 +8,7 @@ from ..evidence.text.amounts import Amounts
 from ..evidence.text.block import Block
 from ..evidence.text.cycles import Cycles
 from ..evidence.text.escapes import unescape
-from ..evidence.text.hashed_words import Words
+from ..evidence.text.returns import Returns
 from ..evidence.text.sketch import Sketch
 from ..evidence.text.windows import Windows
 from .arbiter import arbitrate
@@ -31,56 +31,62 @@ class ChannelWatch:
 
     def __init__(self, settings: Settings, channel: Channel, step: int, asked: Amounts) -> None:
         limits = TextLimits(settings, channel, asked)
-        rules = [rule(limits) for rule in StreamRule.ranked(settings)]
+        rules = [rule(limits) for rule in StreamRule.ranked(settings) if rule.channel in (None, channel)]
         self._channel, self._step = channel, step
         self._chars = self._judged_chars = self._blocks_to_skip = 0
         self._is_json = channel == "tool_args"
         self._open_escape = self._waiting = ""
         self._sketch = Sketch()
         self._cycles = Cycles(self._sketch)
+        self._returns = Returns(self._sketch, settings.window_words)
         self._close_reading = CloseReading([it for it in rules if Feed.ECHO in it.inputs], self._sketch)
         self._block_rules = [it for it in rules if Feed.BLOCK in it.inputs]
         self._cycle_rules = [it for it in rules if Feed.CYCLE in it.inputs]
+        self._return_rules = [it for it in rules if Feed.RETURN in it.inputs]
         self._window_rules = [it for it in rules if Feed.WINDOW in it.inputs and settings.literal_rules]
-        self._words, self._windows = Words(), Windows(settings)
+        self._windows = Windows(settings) if self._window_rules else None
 
-    def feed(self, block: str, last: bool = False) -> Detection | None:
-        self._chars += len(block)
+    def feed(self, text: str, last: bool = False) -> Detection | None:
+        self._chars += len(text)
         if self._is_json:
-            block, self._open_escape = unescape(self._open_escape + block)
-            block, self._waiting = self._waiting + block, ""
-            if len(block) < _MIN_CHARS and not last:
-                self._waiting = block
+            text, self._open_escape = unescape(self._open_escape + text)
+            text, self._waiting = self._waiting + text, ""
+            if len(text) < _MIN_CHARS and not last:
+                self._waiting = text
                 return None
-        answers = self._ask(Block(block, self._judged_chars, self._chars), last)
+        block = Block(text, self._judged_chars, self._chars)
         self._judged_chars = self._chars
-        if not (chosen := answers and arbitrate(answers)):
-            return None
-        found = chosen[1]
-        return replace(found, onset=Onset(self._step, found.onset.offset, self._channel), chars=self._chars)
-
-    def finish(self, rest: str) -> Detection | None:
-        return self.feed(rest, last=True)
-
-    def _ask(self, block: Block, last: bool) -> list[tuple[StreamRule, Answer]]:
-        for word, offset in self._words.read(block, last) if self._window_rules else ():
-            if window := self._windows.add(word, offset):
-                for rule in self._window_rules:
-                    if answer := rule.see_window(window):
-                        return [(rule, answer)]
+        if self._windows and (recurring := self._windows.read(block, last)):
+            for rule in self._window_rules:
+                if answer := rule.see_windows(recurring):
+                    return self._decide([(rule, answer)])
         answers: list[tuple[StreamRule, Answer]] = []
         for rule in self._block_rules:
             if answer := rule.see(block):
                 answers.append((rule, answer))
-        sketch = self._sketch
-        sketch.add(block)
+        self._sketch.add(block.letters, block.end)
         if self._blocks_to_skip and not last:
             self._blocks_to_skip -= 1
-            return answers
+        else:
+            self._look_for_repeats(block, answers)
+        return self._decide(answers) if answers else None
+
+    def finish(self, rest: str) -> Detection | None:
+        return self.feed(rest, last=True)
+
+    def _look_for_repeats(self, block: Block, answers: list[tuple[StreamRule, Answer]]) -> None:
+        sketch = self._sketch
         sketch.listen_for_echoes()
         if cycle := self._cycles.follow(block):
             answers += [(rule, rule.see_cycle(cycle, block)) for rule in self._cycle_rules]
+        elif passages := self._returns.follow(block):
+            answers += [(rule, rule.see_returns(passages, block)) for rule in self._return_rules]
         self._close_reading.feed(block, answers)
         if not (cycle or sketch.echoes & _LAST_TWO_BLOCKS or self._close_reading.is_reading):
             self._blocks_to_skip = min(self._chars // _CHARS_PER_SKIP, _MAX_SKIP)
-        return answers
+
+    def _decide(self, answers: list[tuple[StreamRule, Answer]]) -> Detection | None:
+        if not (chosen := arbitrate(answers)):
+            return None
+        found = chosen[1]
+        return replace(found, onset=Onset(self._step, found.onset.offset, self._channel), chars=self._chars)

@@ -5,14 +5,7 @@ from unstuck_protocol import Channel, Settings
 from ..evidence.text.amounts import Amounts
 from ..evidence.text.block import Block
 from .sensitivity import SENSITIVITIES
-
-# Cutting a reply or a tool's argument destroys work; cutting a thought does not.
-_FOR_WORK = 4 / 3
-FOR_ROWS = 4
-# A model that was asked for 100 copies may miscount.
-_MISCOUNT = 1.25
-# A number in the instruction may mean something else, so it never excuses more than this.
-_MAX_REQUESTED_CHARS = 256 * 1024
+from .text_excuses import ASKED_FOR, MAX_EXCUSED_CHARS, ROWS, WORK
 
 
 class TextLimits:
@@ -20,7 +13,7 @@ class TextLimits:
         self.settings, self.channel = settings, channel
         self.is_work = channel != "thinking"
         self.caution = SENSITIVITIES[settings.sensitivity].text
-        self.scale = self.caution * (_FOR_WORK if self.is_work else 1)
+        self.scale = self.caution * (WORK.room if self.is_work else 1)
         self._asked = asked
 
     def allows_data(self, block: Block, cells: float, chars: int) -> bool:
@@ -29,11 +22,11 @@ class TextLimits:
         return (
             chars < allowance
             or self.asked_for_cells(cells, chars)
-            or (chars < allowance * FOR_ROWS and block.has_rows())
+            or (chars < allowance * ROWS.room and block.has_rows())
         )
 
     def asked_for_copies(self, copies: float, chars: int) -> bool:
-        return self.is_work and copies <= self._asked.copies * _MISCOUNT and chars <= _MAX_REQUESTED_CHARS
+        return self.is_work and copies <= self._asked.copies * ASKED_FOR.room and chars <= MAX_EXCUSED_CHARS
 
     def asked_for_cells(self, cells: float, chars: int) -> bool:
-        return cells <= self._asked.cells * _MISCOUNT and chars <= _MAX_REQUESTED_CHARS
+        return cells <= self._asked.cells * ASKED_FOR.room and chars <= MAX_EXCUSED_CHARS

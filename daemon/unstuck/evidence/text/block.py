@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from .folding import DIGITS, LOWER, SEPARATORS, WORD_BREAK, fold
+from .folding import DIGITS, LOWER, SEPARATORS, SPACED, WORD_BREAK, fold
 
 BLOCK_CHARS = 512
 SEPARATORS_PER_WORD = 16
@@ -20,6 +20,7 @@ def _classes(default: bytes, **members: bytes) -> bytes:
 
 
 _WORDS = _classes(b"w", separator=SEPARATORS)
+_TOKENS = _classes(b"w", mark=SEPARATORS, space=bytes([ord(" "), WORD_BREAK]), newline=b"\n")
 _KINDS = _classes(
     b"w",
     other=SEPARATORS,
@@ -58,6 +59,19 @@ class Block:
             starts = self.folded.translate(_WORDS).count(b"sw")
             self._words = max(starts, len(self.text) // SEPARATORS_PER_WORD, 1)
         return self._words
+
+    def marks(self) -> int:
+        """The line ends and runs of punctuation. With the words, they come to about a model's tokens."""
+        kinds = self.folded.translate(_TOKENS)
+        return kinds.count(b"n") + kinds.count(b"wm") + kinds.count(b"sm")
+
+    def distinct_words(self) -> int:
+        return len(set(self.folded.translate(SPACED).split()[1:-1]))
+
+    def has_records(self) -> bool:
+        """Do tags close in it, or objects with quoted keys?"""
+        text = self.folded
+        return b"</" in text or b"/>" in text or (b"}" in text and (b'":' in text or b"':" in text))
 
     def has_word_breaks(self) -> bool:
         return self.words() > len(self.text) // SEPARATORS_PER_WORD

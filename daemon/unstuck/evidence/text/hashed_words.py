@@ -1,39 +1,43 @@
 """Cuts a channel into hashed words, exactly, for the literal rules."""
 
-import re
-import zlib
-from collections.abc import Iterator
+from array import array
+from collections import deque
+from zlib import crc32
 
 from .block import SEPARATORS_PER_WORD, Block
 from .folding import SPACED
 
-_TOKENS = re.compile(rb"[^ \n]+| {%d}" % SEPARATORS_PER_WORD)
-_RESERVED_WORD = 1 << 32
+_GAP = b" " * SEPARATORS_PER_WORD
+_GAP_WORD = b"_" * (SEPARATORS_PER_WORD - 1)
+_KEPT_BLOCKS = 256
 
 
 class Words:
     def __init__(self) -> None:
-        self._open: tuple[int, int] | None = None  # the word that the last block ended in
-        self._separators = 0
+        self._open: int | None = None  # the hash of the word that the last block ended in
+        self._separators = self._begun = 0
+        # For each block: the number of the first word that begins in it, its ends, and its words' lengths.
+        self._marks: deque[tuple[int, int, int, array[int]]] = deque(maxlen=_KEPT_BLOCKS)
 
-    def read(self, block: Block, last: bool) -> Iterator[tuple[int, int]]:
-        """Yield the hash and the offset of each word that is now complete."""
+    def read(self, block: Block, last: bool) -> list[int]:
+        """Return the hash of each word that is now complete."""
         spaced = b" " * self._separators + block.folded.translate(SPACED)
-        chars_per_byte = (block.end - block.start) / max(len(spaced), 1)
-        word = self._open
-        end = 0
-        for token in _TOKENS.finditer(spaced):
-            reserved = token[0][0] == ord(" ")
-            if word and token.start() == 0 and not reserved:
-                word = zlib.crc32(token[0], word[0]), word[1]
-            else:
-                if word:
-                    yield word
-                offset = block.start + int(token.start() * chars_per_byte)
-                word = _RESERVED_WORD if reserved else zlib.crc32(token[0]), offset
-            end = token.end()
-        if word and (last or end < len(spaced) or word[0] == _RESERVED_WORD):
-            yield word
-            word = None
-        self._open = word
         self._separators = (len(spaced) - len(spaced.rstrip(b" "))) % SEPARATORS_PER_WORD
+        words = spaced.replace(_GAP, b" %s " % _GAP_WORD).split()
+        hashes = []
+        if self._open is not None:
+            goes_on = spaced[:1].strip()
+            hashes.append(crc32(words.pop(0), self._open) if goes_on else self._open)
+        self._marks.append((self._begun, block.start, block.end, array("H", map(len, words))))
+        self._begun += len(words)
+        hashes += map(crc32, words)
+        self._open = hashes.pop() if hashes and not (last or spaced[-1:].isspace()) else None
+        return hashes
+
+    def offset(self, word: int) -> int:
+        """Where the word with this number began, to within a few characters."""
+        first, start, end, lengths = next(
+            (it for it in reversed(self._marks) if it[0] <= word), self._marks[0]
+        )
+        before = lengths[: max(word - first, 0)]
+        return start + (end - start) * (sum(before) + len(before)) // max(sum(lengths) + len(lengths), 1)

@@ -10,7 +10,7 @@ low, and the same for any text.
 import re
 from collections import deque
 
-from .block import MIN_LETTERS, Block
+from .block import MIN_LETTERS
 
 PHRASE_SAMPLES = 4
 
@@ -40,8 +40,8 @@ class Sketch:
         self._context = bytes(_CONTEXT)
         self._marks: deque[tuple[int, int]] = deque([(0, 0)], maxlen=_KEPT_BLOCKS)
 
-    def add(self, block: Block) -> None:
-        letters = self._context + block.letters
+    def add(self, letters: bytes, end: int) -> None:
+        letters = self._context + letters
         self._context = letters[-_CONTEXT:]
         product = int.from_bytes(letters, "little") * _MIXER
         hashes = product.to_bytes(len(letters) + _MIXER_BYTES, "little")[_CONTEXT:-_MIXER_BYTES]
@@ -56,7 +56,7 @@ class Sketch:
         samples += added
         self.added = count = len(added)
         self.total += count
-        self._marks.append((self.total, block.end))
+        self._marks.append((self.total, end))
 
     def listen_for_echoes(self) -> None:
         samples, count = self.samples, self.added
@@ -78,3 +78,17 @@ class Sketch:
                 return offset + (later_offset - offset) * (target - total) // (later_total - total)
             later_total, later_offset = total, offset
         return later_offset
+
+
+def shared_start(one: bytes | bytearray, other: bytes | bytearray) -> int:
+    """For how many bytes both begin alike."""
+    size = min(len(one), len(other))
+    return size - ((int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])).bit_length() + 7) // 8
+
+
+def shared_end(one: bytes | bytearray, other: bytes | bytearray) -> int:
+    size = min(len(one), len(other))
+    difference = int.from_bytes(one[len(one) - size :], "little") ^ int.from_bytes(
+        other[len(other) - size :], "little"
+    )
+    return size - (difference.bit_length() + 7) // 8

@@ -1,18 +1,28 @@
 """The rules that read one channel of one response. Each overrides the methods for its inputs."""
 
-from unstuck_protocol import Detection, Onset
+from typing import ClassVar, NamedTuple
+
+from unstuck_protocol import Channel, Detection, Onset
 
 from ...evidence.text.block import Block
 from ...evidence.text.cycles import Cycle
+from ...evidence.text.returns import Returning
 from ...evidence.text.sketch import Sketch
-from ...evidence.text.windows import Window
+from ...evidence.text.windows import Recurring
 from ..rule import Answer, Claim, Rule
 from ..text_limits import TextLimits
 
 _ONSET_TOLERANCE = 1500
 
 
+class Excused(NamedTuple):
+    """A guess speaks for this repeating. If that goes on for too long, it is a loop for this reason."""
+
+    reason: str
+
+
 class StreamRule(Rule):
+    channel: ClassVar[Channel | None] = None  # the only one that it reads
     is_reading = False
 
     def __init__(self, limits: TextLimits) -> None:
@@ -25,14 +35,17 @@ class StreamRule(Rule):
     def see_cycle(self, cycle: Cycle, block: Block) -> Answer:
         raise NotImplementedError
 
-    def see_window(self, window: Window) -> Answer:
+    def see_returns(self, passages: list[Returning], block: Block) -> Answer:
+        raise NotImplementedError
+
+    def see_windows(self, recurring: Recurring) -> Answer:
         raise NotImplementedError
 
     def suspects(self, block: Block, sketch: Sketch) -> bool:
         """Is this block worth the cost of `see_echo`? If not, `skip` is called."""
         raise NotImplementedError
 
-    def see_echo(self, block: Block, sketch: Sketch) -> Answer:
+    def see_echo(self, block: Block, sketch: Sketch) -> Answer | Excused:
         raise NotImplementedError
 
     def skip(self) -> None:

@@ -6,8 +6,8 @@ from ...evidence.text.folding import DIGITS
 from ...evidence.text.sketch import Sketch
 from ..examples import Example, says
 from ..rule import Answer, Feed, Threshold
-from ..text_limits import FOR_ROWS
-from . import StreamRule
+from ..text_excuses import ROWS
+from . import Excused, StreamRule
 
 _MAX_DIGITS = 18
 _NUMBERS = re.compile(rb"([0-9]{1,%d})" % _MAX_DIGITS)
@@ -20,6 +20,8 @@ _MIN_STEPS = 8
 _PARAGRAPH_WORDS = 30
 _ROW_END = re.compile(rb"[\n\]})>]")
 _LONGEST_LINE_CHARS = 4096
+# A number in a name makes each line about another thing, and a sentence does not end as a statement does.
+_STATEMENT = re.compile(rb"[A-Za-z_][0-9]|[;{}]\r?\n")
 _OF_A_TOTAL = re.compile(rb"(?<![0-9])([0-9]{1,6})(?: ?/ ?| (?:out )?of )([0-9]{1,6})(?![0-9])")
 
 
@@ -57,7 +59,7 @@ class Counter(StreamRule):
         self.is_reading = False
         self._steps = 0
 
-    def see_echo(self, block: Block, sketch: Sketch) -> Answer:
+    def see_echo(self, block: Block, sketch: Sketch) -> Answer | Excused:
         if not self.is_reading:
             self.is_reading = True
             self._forget_places()
@@ -120,24 +122,26 @@ class Counter(StreamRule):
             return False
         return True
 
-    def _judge(self, block: Block) -> Answer:
+    def _judge(self, block: Block) -> Answer | Excused:
         limits, chars = self.limits, block.end - self._offset
         if self._words < self.counter_words * limits.scale or self._steps < _MIN_STEPS * limits.scale:
             return None
-        if limits.asked_for_copies(self._steps, chars):
-            return None
-        if limits.is_work and _nears_its_total(block):
-            return None
-        if self._reorderings > self._steps / 8 and self._words < self._steps * _PARAGRAPH_WORDS:
-            return None  # short lines that vary in no fixed order are a numbered list of answers
-        if block.shape() is not Shape.PROSE:
-            rows = FOR_ROWS if _ROW_END.search(block.folded) else 1
-            if chars < limits.settings.data_chars * limits.scale * rows or limits.asked_for_cells(
-                self._steps, chars
-            ):
-                return None
+        if self._is_excused(block, chars):
+            return Excused("The same text kept repeating, and little but a counter in it changed.")
         reason = f"The same text repeated {self._steps} times, and only a counter in it changed."
         return self.found(reason, self._offset)
+
+    def _is_excused(self, block: Block, chars: int) -> bool:
+        limits = self.limits
+        if limits.asked_for_copies(self._steps, chars) or (limits.is_work and _nears_its_total(block)):
+            return True
+        if self._reorderings > self._steps / 8 and self._words < self._steps * _PARAGRAPH_WORDS:
+            return True  # short lines that vary in no fixed order are a numbered list of answers
+        if block.shape() is Shape.PROSE and not (limits.is_work and _STATEMENT.search(block.folded)):
+            return False
+        rows = ROWS.room if _ROW_END.search(block.folded) else 1
+        allowance = limits.settings.data_chars * limits.scale * rows
+        return chars < allowance or limits.asked_for_cells(self._steps, chars)
 
 
 def _nears_its_total(block: Block) -> bool:

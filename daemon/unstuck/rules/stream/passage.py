@@ -1,15 +1,18 @@
 from ...evidence.text.block import Block, Shape
 from ...evidence.text.cycles import Cycle
-from ...evidence.text.windows import Window
+from ...evidence.text.returns import Returning
+from ...evidence.text.windows import Recurring
 from ..examples import Example, says, word
 from ..rule import Answer, Feed, Threshold
+from ..text_excuses import NEWS_BETWEEN, TEMPLATE
 from . import StreamRule
 
 
 class Passage(StreamRule):
-    """A longer passage came {repeats} times, with nothing new in between."""
+    """A longer passage came {repeats} times, with nothing new in between. With new words in between,
+    {matched_windows} such passages came three times as often."""
 
-    kind, rank, inputs = "passage", 4, Feed.CYCLE | Feed.WINDOW
+    kind, rank, inputs = "passage", 4, Feed.CYCLE | Feed.RETURN | Feed.WINDOW
     catches = Example("One paragraph", lambda n: says(f"Then {word(n % 50)} meets {word(n % 50 + 99)}. "))
     leaves = Example(
         "A draft and its final copy", lambda n: says(f"Then {word(n % 200)} {word(n % 200 + 999)}. ")
@@ -17,7 +20,7 @@ class Passage(StreamRule):
     repeats = Threshold(3)
 
     def clear(self) -> None:
-        self._offsets: list[int] = []
+        self._offsets: dict[int, int] = {}  # by the word with which a passage first ended
         self._free_from = 0
 
     def see_cycle(self, cycle: Cycle, block: Block) -> Answer:
@@ -46,16 +49,28 @@ class Passage(StreamRule):
         )
         return self.found(reason, cycle.offset)
 
-    def see_window(self, window: Window) -> Answer:
+    def see_returns(self, passages: list[Returning], block: Block) -> Answer:
+        limits, size = self.limits, self.settings.window_words
+        usual = self.repeats * limits.caution
+        often = [each for each in passages if each.appearances >= usual * NEWS_BETWEEN.room]
+        windows = sum(each.windows if each.appearances >= usual * TEMPLATE.room else 1 for each in often)
+        if windows < self.settings.matched_windows:
+            return None
+        copies, offset = min(each.appearances for each in often), min(each.offset for each in often)
+        if limits.asked_for_copies(copies, block.end - offset):
+            return None
+        which = "A passage" if len(often) == 1 else f"Each of {len(often)} passages"
+        return self.found(f"{which} of about {size} words or more appeared {copies} times.", offset)
+
+    def see_windows(self, recurring: Recurring) -> Answer:
         """`matched_windows` separate passages of `window_words` words each appear `repeats` times."""
-        settings = self.settings
-        just_reached = window.appearances >= self.repeats and window.counted_end == window.end
-        if not just_reached or window.end < self._free_from or window.offset in self._offsets:
-            return None
-        self._offsets.append(window.offset)
-        self._free_from = window.end + settings.window_words
-        if len(self._offsets) < settings.matched_windows:
-            return None
-        passages = "A passage" if len(self._offsets) == 1 else f"Each of {len(self._offsets)} passages"
-        reason = f"{passages} of {settings.window_words} words appeared {self.repeats} times."
-        return self.found(reason, min(self._offsets))
+        size, repeats = self.settings.window_words, self.repeats
+        for end, first, appearances, counted, _ in recurring.windows:
+            if appearances < repeats or counted != end or end < self._free_from or first in self._offsets:
+                continue
+            self._offsets[first], self._free_from = recurring.offset_of(first), end + size
+            if (count := len(self._offsets)) >= self.settings.matched_windows:
+                passages = "A passage" if count == 1 else f"Each of {count} passages"
+                reason = f"{passages} of {size} words appeared {repeats} times."
+                return self.found(reason, min(self._offsets.values()))
+        return None

@@ -1,18 +1,21 @@
 from ...evidence.text.block import Block, Shape
 from ...evidence.text.cycles import Cycle
-from ...evidence.text.windows import Window
+from ...evidence.text.windows import Recurring
 from ..examples import Example, says, word
 from ..rule import Answer, Feed
+from ..text_excuses import CODE
 from . import StreamRule
 
 # A cycle this short is one value, not a statement.
 _VALUE_WORDS = 4.5
 _PART_OF_A_WORD = 0.75
-_FOR_CODE = 2
+_BLATANT_COPIES = 5
+_WORDS_OF_A_MAP = 5
 
 
 class Period(StreamRule):
-    """One sequence of up to {window_words} words repeated for {matched_windows} times that many words."""
+    """One sequence of up to {window_words} words repeated for {matched_windows} times that many words.
+    In a statement that is copied to the letter, punctuation counts as words."""
 
     kind, rank, inputs = "period", 3, Feed.CYCLE | Feed.WINDOW
     catches = Example("One sentence", lambda n: says("Wait, let me check the loader again. "))
@@ -23,7 +26,7 @@ class Period(StreamRule):
     def clear(self) -> None:
         self._size = self.settings.window_words
         self._needed = self.settings.window_words * self.settings.matched_windows
-        self._lag = self._span = self._offset = 0
+        self._lag = self._end = self._since = self._first = 0
 
     def see_cycle(self, cycle: Cycle, block: Block) -> Answer:
         if cycle.period > self.settings.window_words:
@@ -36,7 +39,10 @@ class Period(StreamRule):
         needed = settings.window_words * settings.matched_windows
         copies, chars = cycle.span / cycle.period, block.end - cycle.offset
         is_value = cycle.period < _VALUE_WORDS
-        if cycle.span < needed * (limits.caution if is_value else limits.scale) or copies < 2:
+        is_blatant = self._is_blatant(cycle, block)
+        if not is_blatant and (
+            cycle.span < needed * (limits.caution if is_value else limits.scale) or copies < 2
+        ):
             return None
         if limits.asked_for_copies(copies, chars):
             return None
@@ -45,7 +51,8 @@ class Period(StreamRule):
             return None
         is_code = limits.is_work and not is_value and block.shape() is Shape.CODE
         if is_code and (
-            cycle.span < needed * limits.scale * _FOR_CODE or limits.asked_for_cells(copies, chars)
+            (cycle.span < needed * limits.scale * CODE.room and not is_blatant)
+            or limits.asked_for_cells(copies, chars)
         ):
             return None
         if cycle.period < _PART_OF_A_WORD:
@@ -54,18 +61,30 @@ class Period(StreamRule):
             reason = _reason(f"about {_words(round(cycle.period))}", round(cycle.span))
         return self.found(reason, cycle.offset)
 
-    def see_window(self, window: Window) -> Answer:
+    def _is_blatant(self, cycle: Cycle, block: Block) -> bool:
+        """A statement that is copied to the letter, over and over, is no work: its marks count as words, and
+        it gets no extra room. Placeholder records and the rows of a map are meant to be equal."""
+        tokens = cycle.span * (1 + block.marks() / block.words())
+        return (
+            cycle.is_verbatim
+            and cycle.span >= _BLATANT_COPIES * cycle.period
+            and tokens >= self._needed * self.limits.caution
+            and block.distinct_words() >= max(2, min(cycle.period / 3, _WORDS_OF_A_MAP))
+            and not block.has_records()
+        )
+
+    def see_windows(self, recurring: Recurring) -> Answer:
         """One sequence of up to `window_words` words repeats across `matched_windows` times as many."""
-        if not 0 < window.lag <= self._size:
-            self._lag = 0
-            return None
-        if window.lag == self._lag:
-            self._span += 1
-        else:
-            self._lag, self._span, self._offset = window.lag, self._size + window.lag, window.offset
-        if self._span < self._needed:
-            return None
-        return self.found(_reason(_words(self._lag), self._span), self._offset)
+        size = self._size
+        for end, first, _, _, lag in recurring.windows:
+            if lag > size:
+                continue
+            if lag != self._lag or end != self._end + 1:
+                self._lag, self._since, self._first = lag, end - size - lag, first
+            self._end = end
+            if end - self._since >= self._needed:
+                return self.found(_reason(_words(lag), end - self._since), recurring.offset_of(self._first))
+        return None
 
 
 def _words(count: int) -> str:

@@ -26,6 +26,7 @@ class RunawayArgument(StreamRule):
     """A path or name in a tool call passed {runaway_chars} characters, or name after name stuttered."""
 
     kind, rank, inputs = "runaway_argument", 2, Feed.BLOCK
+    channel = "tool_args"
     catches = Example("An endless path", lambda n: says(f"/{word(n)}" * 3, "tool_args"))
     leaves = Example("Lists of paths", lambda n: says(f"src/{word(n)}/{word(-n)}.py ", "tool_args"))
     runaway_chars = Threshold(4096, ge=512, le=100_000_000)  # no common system takes a longer path
@@ -37,8 +38,6 @@ class RunawayArgument(StreamRule):
         self._parts = self._capitals = self._stutters = 0
 
     def see(self, block: Block) -> Answer:
-        if self.limits.channel != "tool_args":
-            return None
         folded = block.folded
         last_break = folded.translate(_BREAKS).rfind(b" ")
         if last_break >= 0 or not block.letters:

@@ -114,7 +114,7 @@ def test_a_stray_number_in_the_instruction_excuses_no_prose(rng):
     assert kind(prose(rng, 2) * 100, "text", prompt="Why has port 8080 been closed since 2019?") == "period"
 
 
-@pytest.mark.parametrize("loop", [loops.cyrillic_period, loops.numbered_line, loops.shuffled_sentences])
+@pytest.mark.parametrize("loop", [loops.long_period, loops.numbered_line, loops.shuffled_sentences])
 def test_work_needs_more_evidence_than_thought(rng, loop):
     text = loop(rng)
     thought = detect(text).chars
