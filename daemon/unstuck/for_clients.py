@@ -16,9 +16,11 @@ from .settings.files import load_config as load_config
 from .settings.patterns import matches as matches
 from .settings.saving import save_allowed as save_allowed
 from .settings.values import Config as Config
+from .settings.values import NotifyCommand as NotifyCommand
 from .settings.values import check_settings as check_settings
 from .settings.values import parse_assignments as parse_assignments
 from .unattended.retry import diagnose as diagnose
 from .unattended.retry import passes as passes
+from .unattended.retry import why_final as why_final
 from .unattended.rounds import MAX_PAUSE_S as MAX_PAUSE_S
 from .unattended.rounds import MAX_TEXT_CHARS as MAX_TEXT_CHARS

@@ -36,6 +36,9 @@ class Settings(RuleSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     journal: bool = True
     journal_labels: bool = False
 
+    # Only the user's own file and flags can give it. A host can only silence it, with an empty one.
+    notify_command: str | tuple[str, ...] | None = None
+
     retry: bool = True
     retry_base_s: Delay = 2.0
     retry_cap_s: Delay = 30.0

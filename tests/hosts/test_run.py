@@ -7,7 +7,9 @@ import signal
 import psutil
 import pytest
 
+from tests.hosts.hooked import installed
 from tests.hosts.rig import Call, HttpError, Repeat, Reply, Shell
+from tests.hosts.rig.wires import TOKENS
 
 STREAMING_HOSTS = ["claude-code", "codex", "gemini", "pi"]
 TASK = "Find out why the build is broken"
@@ -17,10 +19,14 @@ RUMINATION = "Perhaps the cache is stale, so I should look at the cache again be
 each_host = pytest.mark.parametrize("host", STREAMING_HOSTS, indirect=True)
 
 
-def supervised(host, *options, flags=(), wrapper=()):
-    argv = [*wrapper, *host.argv(TASK, *flags, stream=True)]
+def supervised(host, *options, flags=(), wrapper=(), stream=True):
+    argv = [*wrapper, *host.argv(TASK, *flags, stream=stream)]
     run = host.execute(["unstuck", "run", "--events", "../events", *options, "--", *argv], timeout=170)
-    return run, [json.loads(line)["type"] for line in (host.root / "events").read_text().splitlines()]
+    return run, [event["type"] for event in written(host)[:-1]]
+
+
+def written(host):
+    return [json.loads(line) for line in (host.root / "events").read_text().splitlines()]
 
 
 def merge_settings(host, path, **sections):
@@ -54,10 +60,11 @@ def same_call(_request):
 def test_a_loop_is_corrected_by_resuming_and_then_stopped(host, model):
     without_own_loop_guard(host)
     model.script = same_call
-    run, events = supervised(host)
-    assert run.returncode == 3, run.stderr
+    run, events = supervised(host, stream=False)
+    assert (run.returncode, run.stdout) == (3, ""), run.stderr
     assert events == ["detected", "corrected", "detected", "stopped"]
-    assert run.stderr.splitlines()[-1].startswith("unstuck: Stopped (")
+    assert "unstuck: Stopped (call_cycle)" in run.stderr
+    assert written(host)[-1]["session_id"] in run.stderr.splitlines()[-1]
     resumed = next(request for request in model.requests if CORRECTION in request.text)
     assert resumed.text.count(TASK) == model.requests[0].text.count(TASK)
     assert "missing.txt" in resumed.text
@@ -75,7 +82,8 @@ def test_a_healthy_run_is_untouched_and_hooks_are_told_to_stand_down(host, model
     ]
     run, events = supervised(host)
     assert (run.returncode, events, len(model.requests)) == (0, [], 3)
-    assert "unstuck:" not in run.stderr
+    assert run.stderr.count("unstuck:") == 1
+    assert written(host)[-1]["tokens"] == 3 * 2 * TOKENS
     assert "A file is missing." in json.dumps(run.events)
     assert (host.cwd / "seen.txt").read_text() == "1\n"
 
@@ -111,7 +119,7 @@ def test_a_permanent_error_is_not_retried(host, model):
     without_own_retries(host)
     model.script = lambda request: HttpError(401, "invalid API key")
     run, events = supervised(host)
-    assert events == ["gave-up"], run.stderr
+    assert (events, run.returncode != 0) == (["gave-up"], True), run.stderr
     assert not any("[unstuck]" in request.text for request in model.requests)
 
 
@@ -132,6 +140,7 @@ def test_rounds_share_one_conversation_through_a_wrapper(host, model):
     assert run.returncode == 0, run.stderr
     assert f"[loop, round 2] {TASK}" in model.requests[1].text
     assert "compile stage" in model.requests[1].text
+    assert written(host)[-1]["tokens"] == 2 * 2 * TOKENS
 
 
 @each_host
@@ -172,3 +181,54 @@ def test_a_subagents_loop_is_told_to_its_parent(claude_code, model):
     run, events = supervised(claude_code)
     assert (run.returncode, events) == (0, ["detected", "corrected"]), run.stderr
     assert "was a subagent's" in model.requests[-1].text
+
+
+@each_host
+def test_without_the_stream_flags_the_output_is_the_hosts_own(host, model):
+    replies = [Reply("First the sources.", calls=[Shell("ls /")]), Reply("A file is missing.\nDas wär’s.")]
+    model.script = replies * 2
+    run, events = supervised(host, stream=False)
+    assert (run.returncode, events, run.stdout) == (0, [], host.run(TASK).stdout)
+
+
+def test_claude_codes_json_is_one_document_after_a_correction(claude_code, model):
+    model.script = lambda request: Reply("Done.") if CORRECTION in request.text else same_call(request)
+    run, events = supervised(claude_code, flags=["--output-format", "json"], stream=False)
+    assert (events, json.loads(run.stdout)["result"]) == (["detected", "corrected"], "Done.")
+
+
+def test_a_stop_by_the_installed_guard_is_no_success(claude_code, model):
+    model.script = same_call
+    with installed(claude_code):
+        run = claude_code.execute(["unstuck", "run", "sh", "-c", f"claude -p '{TASK}' | cat"])
+        assert "1 stop." in claude_code.execute(["unstuck", "log"]).stdout
+    assert run.returncode == 3, run.stderr
+    assert "Without --output-format stream-json" in run.stderr
+    assert "To resume: claude --resume " in run.stderr
+
+
+FAILING_PATCH = Call("apply_patch", "*** Begin Patch\n*** Update File: gone\n@@\n-a\n+b\n*** End Patch")
+
+
+@pytest.mark.parametrize(
+    ("host", "call"),
+    [
+        ("codex", FAILING_PATCH),
+        ("codex", Call("exec_command", {"wrong": 1})),
+        ("claude-code", Call("Read", {"wrong": 1})),
+        ("gemini", Call("read_file", {"wrong": 1})),
+        ("pi", Call("no_such_tool", {})),
+    ],
+    indirect=["host"],
+)
+def test_calls_that_the_host_rejects_are_seen(host, model, call):
+    without_own_loop_guard(host)
+    model.script = lambda request: Reply("Done.") if CORRECTION in request.text else Reply(calls=[call])
+    run, events = supervised(host)
+    assert (run.returncode, events) == (0, ["detected", "corrected"]), run.stderr
+
+
+def test_codex_is_stopped_at_the_token_limit_in_the_middle_of_a_run(codex, model):
+    model.script = lambda request: Reply(calls=[Shell(f"touch {request.index}; ls; sleep 0.2")])
+    run, _ = supervised(codex, "--max-tokens", str(5 * TOKENS))
+    assert (run.returncode, written(codex)[-1]["kind"]) == (3, "max_tokens"), run.stderr

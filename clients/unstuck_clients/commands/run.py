@@ -45,6 +45,12 @@ def _template(_context: click.Context, _option: click.Parameter, text: str | Non
     help="Stop after this many prompts, responses and tool results. Plain text is one response.",
 )
 @click.option(
+    "--max-tokens",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Stop after this many tokens, read and written, where the command reports them.",
+)
+@click.option(
     "--idle-timeout", callback=_duration, metavar="TIME", help="Stop after this long with no output."
 )
 @click.option(
@@ -72,6 +78,7 @@ def run(
     command: tuple[str, ...],
     max_time: float | None,
     max_steps: int | None,
+    max_tokens: int | None,
     idle_timeout: float | None,
     every: float | None,
     resume_with: list[str] | None,
@@ -79,7 +86,7 @@ def run(
     events: Path | None,
     flags: dict[str, Any],
 ) -> None:
-    """Supervise a headless agent. Exits with 3 if it was stopped, and otherwise as the command does."""
+    """Supervise a headless agent. Exits with 3 after a stop, and never with 0 after giving up on an error."""
     if sys.platform == "win32":
         raise click.UsageError("unstuck run needs Unix process groups; on Windows, use WSL")
     from ..routes.run.main import supervise
@@ -94,6 +101,7 @@ def run(
         max_time_s=max_time or math.inf,
         max_steps=max_steps or math.inf,
         idle_timeout_s=idle_timeout or math.inf,
+        max_tokens=max_tokens or math.inf,
     )
     fill_standard_streams()
     with ExitStack() as stack:

@@ -4,6 +4,8 @@ install       TARGET: where its settings lie, and what `unstuck install` writes 
 hooks         `State`, `read`, `output` and `sample_run`: its hook events
 command_line  SYNTAX: how to resume a conversation
 stream        what it prints when headless
+live          TRANSLATOR: one that `run` uses in its place, and that may also read the host's files
+plain         `printer` and `OUTPUT_FLAGS`: its other headless outputs, rebuilt from the stream
 saved         its saved sessions
 """
 

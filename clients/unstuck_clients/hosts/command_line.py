@@ -8,10 +8,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..launch import SUPERVISED
-from . import each
+from . import each, load, names
+from .printer import Printer
 
 # A path or a package, with or without a version: `/usr/bin/agent`, `@maker/agent@latest`.
 _PROGRAM = re.compile(r"(?:\S*/)?([\w-]+)(?:\.\w+)?(?:@[^\s/]+)?")
+# What may stand before a host's name if we are to add flags: an unknown wrapper may read the output itself.
+_WRAPPER = re.compile(
+    r"(?:\S*/)?(?:env|nice|nohup|time|timeout|stdbuf|node|npx|bunx|pnpm|dlx)|[-\d]\S*|\w+=.*", re.DOTALL
+)
+# Our own commands need the installed extension, which a stream would switch off.
+_OWN_COMMAND = re.compile(r"/(?:loop|unstuck)\b")
 _SHELL_FLAG = re.compile(r"-[a-z]*c")
 _DIVERTS_OUTPUT = re.compile(r"[|`]|\$\(|(?<!2)>")
 
@@ -24,6 +31,8 @@ class Syntax:
     # Any one of these makes it print its JSON stream.
     streams: Sequence[str]
     resume: Sequence[str]
+    # What a person types to open the conversation again.
+    reopen: str
     # Flags with no value. Any other takes the next word, unless that is a flag, or many if it is in `lists`.
     switches: Sequence[str]
     # These chose the conversation, or were part of the first prompt.
@@ -46,9 +55,20 @@ def _syntaxes() -> dict[str, Syntax]:
     return {name: module.SYNTAX for name, module in each("command_line").items()}
 
 
+def for_any_host(name: str, value: str) -> dict[str, str]:
+    """A variable in each spelling that it takes to reach our hooks and extensions inside a host."""
+    return {syntax.variable_prefix + name: value for syntax in _syntaxes().values()}
+
+
 def supervised() -> dict[str, str]:
-    """The variables that reach our hooks and extensions inside any host."""
-    return {syntax.variable_prefix + SUPERVISED: "1" for syntax in _syntaxes().values()}
+    return for_any_host(SUPERVISED, "1")
+
+
+def reopening(argv: Sequence[str], host: str, conversation: str) -> list[str] | None:
+    syntax = _syntaxes().get(host)
+    if syntax is None or set(syntax.unresumable) & set(_with_scripts(argv, diverted=True)):
+        return None
+    return fill(syntax.reopen.split(), conversation, "")
 
 
 @dataclass(frozen=True)
@@ -70,14 +90,57 @@ def fill(template: Sequence[str], conversation: str, message: str) -> list[str]:
     return [re.sub(r"\{session\}|\{message\}", lambda found: values[found[0]], word) for word in template]
 
 
+def streaming_host(argv: Sequence[str]) -> str | None:
+    """The host whose JSON stream the command line shows to reach us."""
+    words = _with_scripts(argv, diverted=False)
+    return next((name for name, syntax in _syntaxes().items() if _named_at(words, syntax) is not None), None)
+
+
 def prints_host_stream(argv: Sequence[str]) -> bool:
-    """Whether the command line shows that a host's JSON stream will reach us."""
+    return streaming_host(argv) is not None
+
+
+def missing_stream_flag(argv: Sequence[str]) -> str | None:
+    """The flag that would make a host on this command line print its stream."""
+    words = _with_scripts(argv, diverted=True)
+    for syntax in _syntaxes().values():
+        if _first_named(words, syntax) is not None and _stream_flag_at(words, syntax) is None:
+            return syntax.streams[0]
+    return None
+
+
+def with_stream(argv: Sequence[str]) -> tuple[list[str], Printer] | None:
+    """For a headless host that would print no stream: a line that does, and what restores its output."""
+    if any(map(_OWN_COMMAND.match, argv)):
+        return None
+    for host in names("plain"):
+        syntax, plain = _syntaxes()[host], load(host, "plain")
+        program = _first_named(argv, syntax)
+        if program is None or not all(map(_WRAPPER.fullmatch, argv[:program])):
+            continue
+        start = _arguments_start(argv, syntax, program)
+        if start is None or _stream_flag_at(argv, syntax) is not None:
+            continue
+        end = argv.index("--", start) if "--" in argv[start:] else len(argv)
+        given = list(_arguments(argv[start:end], syntax))
+        if printer := plain.printer({flag: words[-1].rpartition("=")[2] for flag, words in given if flag}):
+            kept = [word for flag, words in given if flag not in plain.OUTPUT_FLAGS for word in words]
+            return [*argv[:start], *printer.streams, *kept, *argv[end:]], printer
+    return None
+
+
+def _with_scripts(argv: Sequence[str], *, diverted: bool) -> list[str]:
     words = list(argv)
     for flag, script in pairwise(argv):
-        if _SHELL_FLAG.fullmatch(flag) and not _DIVERTS_OUTPUT.search(script):
+        if _SHELL_FLAG.fullmatch(flag) and (diverted or not _DIVERTS_OUTPUT.search(script)):
             with suppress(ValueError):
                 words += shlex.split(script)
-    return any(_named_at(words, syntax) is not None for syntax in _syntaxes().values())
+    return words
+
+
+def _first_named(argv: Sequence[str], syntax: Syntax) -> int | None:
+    programs = enumerate(map(_PROGRAM.fullmatch, argv))
+    return next((index for index, name in programs if name and name[1] in syntax.names), None)
 
 
 def read_host_command(argv: Sequence[str], stream_format: str | None) -> HostCommand | None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from unstuck import InvalidInput
 
 from .. import hosts
+from ..enclosing_run import outside_any_run
 from ..launch import SUPERVISED
 from ..routes.hook.reports import Json
 from ..routes.hook.runtime import enter_folder
@@ -26,6 +27,7 @@ _SETTINGS = {
     "enabled": True,
     "watch_only": False,
     "journal": False,
+    "notify_command": [],
     "policy": ["correct", "stop"],
     "sensitivity": "balanced",
     "detect_call_cycle": True,
@@ -42,7 +44,7 @@ def try_hook(host: str, command: list[str]) -> None:
     id = f"doctor-{os.urandom(4).hex()}"
     session = f"{host}:{id}"
     prompt, call = hosts.load(host, "hooks").sample_run(_ARGS, _RESULT)
-    environment = {name: value for name, value in os.environ.items() if not name.endswith(SUPERVISED)}
+    environment = {name: value for name, value in outside_any_run().items() if not name.endswith(SUPERVISED)}
 
     def send(event: Json) -> str:
         return _run(command, json.dumps({"session_id": id, **event}), environment)
@@ -69,7 +71,7 @@ def try_daemon(command: list[str]) -> None:
         json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
         for id, (method, params) in enumerate([("initialize", {"settings": _SETTINGS}), *[call] * _CALLS])
     ]
-    answers = _run(command, "\n".join(lines), dict(os.environ))
+    answers = _run(command, "\n".join(lines), outside_any_run())
     _expect(corrected='"corrected"' in answers, stopped='"stopped"' in answers)
 
 

@@ -85,6 +85,12 @@ class Outcomes:
         if self._probation and not any(isinstance(event, Corrected) for event in events):
             self._watch(self._probation, message, view)
 
+    def withdraw_last(self) -> None:
+        if self._loop:
+            self.changed.pop(self._loop[-1], None)
+            self.withdrawn.append(self._loop.pop())
+        self._probation = None
+
     def _watch(self, probation: _Probation, message: Input, view: View) -> None:
         if view.state == "watching" and probation.shows_recovery(message, view):
             self._settle(probation.entry, "recovered")

@@ -6,15 +6,19 @@ from unstuck.for_clients import Config, Input, Session, describe_fault
 from unstuck_protocol import (
     Capabilities,
     Event,
+    GaveUp,
     Notice,
     Replied,
     RunEnd,
     SessionClose,
     SessionConfigure,
+    Stopped,
     StreamDelta,
 )
+from unstuck_protocol.reports import Params
 
 from .entry import Whereabouts
+from .notifier import notify
 from .outcomes import Outcomes
 from .store import JournalError, write_entries
 
@@ -23,7 +27,10 @@ _MOST_UNWRITTEN = 100
 
 
 class RecordedSession(Session):
-    """A session that keeps the journal. A route sets `whereabouts`, or sends them in `session/configure`."""
+    """Keeps the journal, and runs `notify_command`.
+
+    A route sets `whereabouts`, or sends them in `session/configure`.
+    """
 
     def __init__(self, name: str, config: Config | None = None, host: Capabilities | None = None) -> None:
         super().__init__(name, config, host)
@@ -37,11 +44,35 @@ class RecordedSession(Session):
             self._locate(message)
         if not events and (type(message) is StreamDelta or not self._outcomes.waiting):
             return events
+        self._keep(message, events)
+        self._notify(events)
+        return events
+
+    def record(self, event: Stopped | GaveUp) -> list[Event]:
+        """For what a route decides by itself. Returns the event, and any complaint."""
+        events: list[Event] = [event]
+        self._keep(Params(), events)
+        return events
+
+    def withdraw(self) -> list[Event]:
+        """The last correction or stop was never carried out. Returns any complaint."""
+        events: list[Event] = []
+        self._outcomes.withdraw_last()
+        self._keep(None, events)
+        return events
+
+    def _notify(self, events: list[Event]) -> None:
+        command = self._config.notify
+        if command and self.view.settings.notify_command != ():
+            for event in [it for it in events if isinstance(it, Stopped | GaveUp)]:
+                if fault := notify(command, event, self.whereabouts, time.time()):
+                    self._add_notice(events, fault)
+
+    def _keep(self, message: Input | None, events: list[Event]) -> None:
         try:
             self._record(message, events)
         except Exception as fault:
             self._complain(events, str(fault) if isinstance(fault, JournalError) else describe_fault(fault))
-        return events
 
     def _locate(self, told: SessionConfigure) -> None:
         known = self.whereabouts
@@ -50,14 +81,15 @@ class RecordedSession(Session):
             # A daemon that several hosts share puts the host before each session's name.
             known.host, known.session = told.host, self.name.removeprefix(f"{told.host}:")
 
-    def _record(self, message: Input, events: list[Event]) -> None:
+    def _record(self, message: Input | None, events: list[Event]) -> None:
         view, outcomes, known = self.view, self._outcomes, self.whereabouts
         unwritten = len(outcomes.changed), len(outcomes.withdrawn)
         # A route may keep its sessions on a clock that knows no date.
-        outcomes.follow(message, events, view, time.time())
-        has_news = events or (len(outcomes.changed), len(outcomes.withdrawn)) != unwritten
-        if not (has_news or isinstance(message, RunEnd | SessionClose)):
-            return
+        if message is not None:
+            outcomes.follow(message, events, view, time.time())
+            has_news = events or (len(outcomes.changed), len(outcomes.withdrawn)) != unwritten
+            if not (has_news or isinstance(message, RunEnd | SessionClose)):
+                return
         outcomes.changed = dict.fromkeys(list(outcomes.changed)[-_MOST_UNWRITTEN:])
         del outcomes.withdrawn[:-_MOST_UNWRITTEN]
         for entry in outcomes.changed:
@@ -70,6 +102,9 @@ class RecordedSession(Session):
     def _complain(self, events: list[Event], cause: str) -> None:
         if not self._has_complained:
             self._has_complained = True
-            notice = Notice(*self.view.stamp, f"The journal cannot be written ({cause}). The guard goes on.")
-            # A command's reply stays last.
-            events.insert(len(events) - any(isinstance(event, Replied) for event in events), notice)
+            self._add_notice(events, f"The journal cannot be written ({cause}). The guard goes on.")
+
+    def _add_notice(self, events: list[Event], message: str) -> None:
+        # A command's reply stays last.
+        place = len(events) - any(isinstance(event, Replied) for event in events)
+        events.insert(place, Notice(*self.view.stamp, message))

@@ -16,6 +16,9 @@ class ProcessTree:
         self._known.add(psutil.Process(pid))
         self._group = pid if leads_group else None
 
+    def include(self, processes: list[psutil.Process]) -> None:
+        self._known.update(processes)
+
     def gather(self) -> list[psutil.Process]:
         """Those that are alive. A child cannot be traced once its parent is gone, so call this before."""
         children: dict[int, list[psutil.Process]] = {}

@@ -61,6 +61,8 @@ def _unstuck(rest: str) -> Command:
     if "=" not in rest:
         raise InvalidInput(_USAGE)
     changes = parse_assignments(_words(rest))
+    if "notify_command" in changes:
+        raise InvalidInput("notify_command can be set only in your own settings file, or with --set")
     request = SessionConfigure("", changes)
     return request, lambda status, _: f"Set {_assignments({key: status.settings[key] for key in changes})}"
 

@@ -2,12 +2,14 @@
 
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
 from ..local_zone import LOCAL_ZONE
 from ..refusal import InvalidInput
-from .values import Config, check_settings, describe_unknown, is_setting, spelled
+from .values import Config, NotifyCommand, check_settings, describe_unknown, is_setting, spelled
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_QUESTIONS_BYTES = 16 * 1024
@@ -29,7 +31,18 @@ def load_config(cwd: Path | None, flags: Mapping[str, Any] | None = None, *, lab
     # A project that allows a call of its own does not take away those that the user allows everywhere.
     patterns = (*user.values.get("may_repeat", ()), *project.values.get("may_repeat", ()))
     both = Config({"may_repeat": patterns} if patterns else {}, defaults={"labels": labels})
-    return user.under(project).under(both).under(Config(flags or {}, zone=LOCAL_ZONE))
+    own = Config(flags or {}, zone=LOCAL_ZONE, notify=_notify_command(user.values, flags or {}))
+    config = user.under(project).under(both).under(own)
+    # The command may hold a secret, and a session's settings can be shown to the model.
+    return replace(config, values={key: it for key, it in config.values.items() if key not in _USERS_OWN})
+
+
+def _notify_command(in_file: Mapping[str, Any], flags: Mapping[str, Any]) -> NotifyCommand | None:
+    by_flag = "notify_command" in flags
+    if not (argv := (flags if by_flag else in_file).get("notify_command")):
+        return None
+    folder = None if by_flag else str(user_config_file().parent)
+    return NotifyCommand((expanduser(argv[0]), *argv[1:]), folder)  # noqa: PTH111
 
 
 def project_file(cwd: Path) -> Path:

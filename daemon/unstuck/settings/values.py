@@ -1,10 +1,11 @@
 """Turns layers of plain values, and `key=value` words, into checked settings."""
 
 import difflib
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import inspect
@@ -25,6 +26,12 @@ _FIELDS = {each.name: each for each in msgspec.structs.fields(Settings)}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
+class NotifyCommand(NamedTuple):
+    argv: tuple[str, ...]
+    # Where it runs. A command from a settings file must not find a project's files by a relative name.
+    folder: str | None
+
+
 @dataclass(frozen=True)
 class Config:
     """What lies beneath a session's own settings: checked values, and the text of a `reorient.md`."""
@@ -36,11 +43,13 @@ class Config:
     zone: tzinfo | None = None
     # What holds where no value is given, in place of the protocol's default.
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    notify: NotifyCommand | None = None
 
     def under(self, other: "Config") -> "Config":
         values, questions = {**self.values, **other.values}, other.questions or self.questions
         defaults = {**self.defaults, **other.defaults}
-        return Config(values, questions, self.warnings + other.warnings, other.zone or self.zone, defaults)
+        zone, notify = other.zone or self.zone, other.notify or self.notify
+        return Config(values, questions, self.warnings + other.warnings, zone, defaults, notify)
 
 
 def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
@@ -100,6 +109,8 @@ def _checked(name: str, value: object) -> object:
         if name.endswith(("_pattern", "_patterns")) or name == "may_repeat":
             for pattern in [checked] if isinstance(checked, str) else checked:
                 compile_pattern(pattern)
+        if name == "notify_command" and isinstance(checked, str):
+            checked = tuple(shlex.split(checked))
     except (msgspec.ValidationError, ValueError) as error:
         item = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
         choices = (

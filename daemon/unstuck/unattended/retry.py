@@ -46,7 +46,7 @@ def passes(failure: Classification, settings: Settings) -> bool:
     return failure.retry or (quota_reopens and settings.wait_for_quota)
 
 
-def explain(failure: Classification) -> str:
+def why_final(failure: Classification) -> str:
     """Why a failure that does not pass is final."""
     if failure.error_class in _PERMANENT:
         return f"{_PERMANENT[failure.error_class]}; trying again would not help."
@@ -89,7 +89,7 @@ class Retries:
 
     def _reason_to_give_up(self, failure: Classification, settings: Settings, due: float) -> str | None:
         if not passes(failure, settings):
-            return explain(failure)
+            return why_final(failure)
         if failure.max_retries and self._doubtful > failure.max_retries:
             return f"The provider still refused the request after {failure.max_retries} retries."
         if 0 < settings.retry_max_failures < self._failures:

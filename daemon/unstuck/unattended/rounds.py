@@ -10,7 +10,7 @@ from unstuck_protocol.requests import RoundsStatus
 from ..durations import spoken
 from ..evidence.gist import Wording, clearly_same
 from ..refusal import InvalidInput
-from .retry import explain, passes
+from .retry import passes, why_final
 
 MAX_TEXT_CHARS = 4000
 MAX_PAUSE_S = 7 * 24 * 3600
@@ -99,7 +99,7 @@ class Rounds:
     def failed(self, failure: Classification, settings: Settings, now: float) -> list[Event]:
         assert self._loop
         if not passes(failure, settings):
-            return self.stop("error", explain(failure))
+            return self.stop("error", why_final(failure))
         wait_s = max(self._loop.wait_s, _WAIT_AFTER_ERROR_S, failure.retry_after_s or 0.0)
         return self._schedule(wait_s, settings, now, f"Round {self._loop.number} failed")
 

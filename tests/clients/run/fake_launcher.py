@@ -46,6 +46,12 @@ class FakeLauncher:
             raise command
         self._steps = deque([*command, Exited(0)])
 
+    def inner_stop(self):
+        return None
+
+    def print_answer(self, stop=None):
+        pass
+
     def end(self, signal):
         self.signals.append(signal)
         self.launches[-1].ended_at = self.time

@@ -11,6 +11,7 @@ import pytest
 
 from tests.clients.streams.records import CONVERSATION, Claude, lines
 from unstuck_clients.routes.run.announcer import Announcer
+from unstuck_clients.routes.run.outcome import Outcome
 from unstuck_protocol import Detection, Onset, Stopped
 
 RUN = [sys.executable, "-m", "unstuck_clients", "run"]
@@ -53,13 +54,14 @@ def alive(pid):
 def test_input_output_and_status_pass_through_unchanged():
     data = bytes(range(256)) + os.urandom(300_000)
     done = run("--", "sh", "-c", "cat; printf 'a\\377\\r' >&2; exit 7", input=data)
-    assert (done.returncode, done.stdout, done.stderr) == (7, data, b"a\xff\r")
+    assert (done.returncode, done.stdout) == (7, data)
+    assert done.stderr.startswith(b"a\xff\r\nunstuck: Failed, with exit status 7: ")
 
 
 def test_output_with_no_newline_comes_at_once():
     with start("printf ready; read answer; printf $answer") as process:
         assert process.stdout.read(5) == b"ready"
-        assert process.communicate(b"go\n") == (b"go", b"")
+        assert process.communicate(b"go\n")[0] == b"go"
 
 
 @pytest.mark.parametrize(
@@ -81,10 +83,10 @@ def test_a_bad_option_is_named_and_nothing_runs(options, tmp_path):
 def test_a_loop_is_stopped_and_reported_everywhere(tmp_path):
     github = os.environ | {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
     done = run("--events", "events", "sh", "-c", f"printf working >&2; {LOOP}", env=github)
-    detected, stopped = map(json.loads, (tmp_path / "events").read_text().splitlines())
+    detected, stopped, _outcome = map(json.loads, (tmp_path / "events").read_text().splitlines())
     kind, reason = stopped["detection"]["kind"], stopped["detection"]["reason"]
     assert (done.returncode, detected["type"], stopped["type"]) == (3, "detected", "stopped")
-    assert done.stderr.decode().splitlines() == [
+    assert done.stderr.decode().splitlines()[:-1] == [
         "working",
         f"::error title=unstuck stopped the agent ({kind})::{reason}",
         f"unstuck: Stopped ({kind}): {reason}",
@@ -95,7 +97,11 @@ def test_a_loop_is_stopped_and_reported_everywhere(tmp_path):
 def test_a_reason_stays_text_for_github(tmp_path):
     said, detection = [], Detection("rule", "<b>[x](y) 5%0A\n::warning::\x1b", Onset(0))
     github = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
-    Announcer(said.append, None, github).tell(Stopped("main", 1, 1, detection, False))
+    announcer = Announcer(said.append, None, github)
+    announcer.tell(Stopped("main", 1, 1, detection, False))
+    figures = {"duration_s": 1, "steps": 1, "tokens": 0, "saw_calls": True, "resume": ["a", "b\n# c"]}
+    announcer.conclude(announcer.tally.summary(Outcome(3, detection), **figures))
+    assert "\n# c" not in (tmp_path / "summary").read_text()
     assert said[0].endswith(r"::<b>[x](y) 5%250A\n::warning::\x1b")
     assert r"\<b\>\[x\]\(y\)" in (tmp_path / "summary").read_text()
 
@@ -154,11 +160,11 @@ def test_a_command_that_ignores_the_polite_signal_is_killed():
     assert [alive(pid) for pid in children] == [False, False]
 
 
-def test_a_closed_stdout_ends_everything_quietly():
+def test_a_closed_stdout_ends_everything_with_only_the_summary():
     with start(f"{FAMILY} read go; echo more; wait") as process:
         children = process.stdout.readline().split()
         process.stdout.close()
-        assert process.communicate(b"\n")[1] == b""
+        assert process.communicate(b"\n")[1].count(b"\n") == 1
     assert process.returncode == 141
     assert [alive(pid) for pid in children] == [False, False]
 
@@ -188,3 +194,23 @@ def test_a_command_can_read_the_terminal_and_ctrl_c_then_ends_it():
         *words, child = next(line for line in screen if line.startswith(b"got")).split()
         os.write(keyboard, b"\x03")
         assert (words, process.wait(30), alive(child)) == ([b"got", b"a", b"b"], 130, False)
+
+
+# The shell that starts it is gone by the time of the stop, as a host's shell is.
+STRAY = "sh -c 'setsid {} sleep 600 > /dev/null 2>&1 & echo $!'"
+
+
+@pytest.mark.parametrize("wrapper", ["", "env -i"])
+def test_a_stop_ends_a_server_that_was_put_in_the_background(wrapper):
+    done = run("sh", "-c", f"{STRAY.format(wrapper)}; {LOOP}")
+    assert (done.returncode, alive(done.stdout.split()[0])) == (3, False)
+
+
+def test_a_stop_spares_what_the_run_did_not_start_and_what_disowned_it():
+    inner = f"{STRAY.format('env UNSTUCK_RUN=')}; sleep 600"
+    script = 'sleep 600 > /dev/null 2>&1 & echo $!; exec "$@"'
+    argv = ["sh", "-c", script, "sh", *RUN, "--max-time", "1s", "sh", "-c", inner]
+    spared = subprocess.run(argv, input=b"", capture_output=True, timeout=60).stdout.split()
+    assert [alive(pid) for pid in spared] == [True, True]
+    for pid in spared:
+        os.kill(int(pid), signal.SIGKILL)

@@ -71,7 +71,7 @@ def test_other_failures_are_not_retried(command, settings):
 def test_a_command_is_started_over_only_on_request(command):
     run = Run(SCRIPT, command, [])
     assert (run.status, len(run.launches)) == (1, 1)
-    assert "--restart" in run.events[0].message
+    assert "--restart" in run.events[0].reason
     run = Run(SCRIPT, command, [], restart=True)
     assert (run.status, [launch.argv for launch in run.launches]) == (0, [SCRIPT, SCRIPT])
 

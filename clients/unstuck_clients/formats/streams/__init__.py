@@ -7,7 +7,7 @@ from ... import hosts
 from .protocol import ProtocolStream
 from .translator import Translator
 
-__all__ = ["Translator", "recognise"]
+__all__ = ["Translator", "recognise", "when_live"]
 
 
 @cache
@@ -22,3 +22,11 @@ def recognise(records: Sequence[object]) -> Translator | None:
             if isinstance(record, dict) and translator.recognises(record):
                 return translator()
     return None
+
+
+def when_live(translator: Translator, since: float) -> Translator:
+    """The translator for a program that has been running on this machine since then."""
+    if translator.format not in hosts.names("live"):
+        return translator
+    live: Translator = hosts.load(translator.format, "live").TRANSLATOR(since)
+    return live

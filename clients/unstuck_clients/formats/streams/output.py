@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from unstuck_protocol import Report, StreamDelta, StreamEnd
 from unstuck_protocol.framing import Lines
 
-from . import recognise
+from . import recognise, when_live
 from .translator import MAIN, Translator
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
@@ -26,7 +26,8 @@ _PART_OF_ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,32}[ -/]?)?\Z")
 class OutputReader:
     """Reports come lazily, so that `translator` has read no further than the record that gave them."""
 
-    def __init__(self) -> None:
+    def __init__(self, live_since: float | None = None) -> None:
+        self._live_since = live_since
         self.translator: Translator | None = None
         # Events in an unknown format are not judged: their envelopes repeat, whatever the model does.
         self.unknown_records = 0
@@ -97,6 +98,8 @@ class OutputReader:
             self.unknown_records += 1
             return
         yield from self._end_text()
+        if self._live_since is not None:
+            translator = when_live(translator, self._live_since)
         self.translator = translator
         while self._opening_records:
             yield from translator.feed(self._opening_records.popleft(), self._now)

@@ -15,6 +15,10 @@ class Translator(ABC):
     """Reads one stream, record by record. A record that it does not understand gives no reports."""
 
     format: ClassVar[str]
+    # Whether `poll` can have news while the program prints nothing.
+    polls: ClassVar[bool] = False
+    # Whether it learns of tokens only when a run has ended, and so counts them in `late_tokens`.
+    counts_late: ClassVar[bool] = False
 
     def __init__(self) -> None:
         # Reports under any other session are a subagent's.
@@ -27,6 +31,8 @@ class Translator(ABC):
         self.written_in_run = 0
         # The host began the run under way by itself, since a task had news.
         self.woken = False
+        # What only the end of a run told of.
+        self.late_tokens = Tokens()
         self._agent = ReportBuilder(MAIN)
 
     @property
@@ -48,6 +54,9 @@ class Translator(ABC):
             self._agent.now = moment(record.get("timestamp")) or now
             self._translate(record)
         return self._agent.take()
+
+    def poll(self) -> list[Report]:
+        return []
 
     def finish(self) -> list[Report]:
         """The program's output has ended. The output of a resumed run may follow."""

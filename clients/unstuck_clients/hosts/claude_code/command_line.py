@@ -4,6 +4,7 @@ SYNTAX = Syntax(
     names=["claude", "claude-code"],
     streams=["--output-format stream-json"],
     resume=["--resume", "{session}", "{message}"],
+    reopen="claude --resume {session}",
     switches=flags("""-p --print -c --continue --verbose --include-partial-messages --include-hook-events
         --dangerously-skip-permissions --allow-dangerously-skip-permissions --bare --brief --chrome
         --no-chrome --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session

@@ -15,6 +15,7 @@ class ClaudeCodeStream(TeamTranslator):
     def __init__(self) -> None:
         super().__init__()
         self._task_has_news = False
+        self._written_before = 0
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -39,12 +40,15 @@ class ClaudeCodeStream(TeamTranslator):
                 self._user(agent, record)
             case "result":
                 self.written_in_run = count(as_record(record.get("usage")).get("output_tokens"))
+                missed = self.written_in_run - (self.tokens.written - self._written_before)
+                self.late_tokens = self.late_tokens.plus(Tokens(written=max(missed, 0)))
                 _result(agent, record)
 
     def _system(self, agent: Speaker, record: Record, *, same_conversation: bool) -> None:
         match record.get("subtype"):
             case "init":
                 self.woken, self._task_has_news = self._task_has_news and same_conversation, False
+                self._written_before = self.tokens.written
                 agent.prompt(None, steers=True)
             case "compact_boundary":
                 agent.compacted()

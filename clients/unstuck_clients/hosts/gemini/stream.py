@@ -3,7 +3,7 @@
 from collections import deque
 
 from ...formats.content import digest_of
-from ...formats.fields import Record, as_record, as_text
+from ...formats.fields import Record, as_record, as_text, tokens_of
 from ...formats.streams.translator import Translator
 from .output import SHELL, unwrapped
 
@@ -13,6 +13,7 @@ _FAILED_SILENTLY = "Command exited with code: "
 
 class GeminiStream(Translator):
     format = "gemini"
+    counts_late = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -58,6 +59,7 @@ class GeminiStream(Translator):
             self._agent.result(call_id, output, error, unseen)
 
     def _result(self, record: Record) -> None:
+        self.late_tokens = self.late_tokens.plus(tokens_of(record.get("stats")))
         error = as_record(record.get("error"))
         message = (as_text(error.get("message")) or "failed") if record.get("status") == "error" else None
         # The host's own limits and refusals are named FatalTurnLimitedError and the like.

@@ -7,6 +7,7 @@ import os
 import socket
 import time
 
+from ...enclosing_run import outside_any_run
 from ...launch import own_command
 from .reports import Json, Message
 from .runtime import LOG, SOCKET, Fault
@@ -98,6 +99,7 @@ class Connection:
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=log,
+                    env=outside_any_run(),
                     start_new_session=True,
                 )
             give_up_at = time.monotonic() + START_TIMEOUT_S

@@ -1,5 +1,6 @@
 """Puts one step to the daemon, and works out what the model and the person are to be told."""
 
+from ...enclosing_run import report_stop
 from ...printable import printable
 from . import notices
 from .connection import SECOND_CHANCE_S, Connection
@@ -48,6 +49,8 @@ class StepReporter:
         reason = status["detection"]["reason"]
         explanation = notices.stopped(_who(step), reason, printable(self._main))
         if not step.subagent:
+            host, _, session = self._main.partition(":")
+            report_stop(host, session, status["detection"]["kind"], reason)
             self._answer.stop = self._state.stop = explanation
             return
         # The main agent may get to read this, and how to switch the guard off is not for it.

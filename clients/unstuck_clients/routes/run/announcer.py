@@ -1,55 +1,74 @@
 """Tells the person, the events file and GitHub Actions what happens."""
 
-import re
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from unstuck_protocol import Stopped
-from unstuck_protocol.envelope import encode
-from unstuck_protocol.events import Detection, Event
+from unstuck.for_clients import NotifyCommand
+from unstuck_protocol import GaveUp, Stopped
+from unstuck_protocol.events import Event
 
+from ...journal import Whereabouts
+from ...journal.notifier import event_line, notify
 from ...printable import printable
 from ..event_text import describe_event
-
-_ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+from .summary import Summary, Tally
 
 
 class Announcer:
     def __init__(
-        self, write_line: Callable[[str], None], events: BinaryIO | None, environment: Mapping[str, str]
+        self,
+        write_line: Callable[[str], None],
+        events: BinaryIO | None,
+        environment: Mapping[str, str],
+        notify_command: NotifyCommand | None = None,
     ) -> None:
         self._write_line = write_line
         self._events = events
-        self._environment = environment
+        self._on_github = environment.get("GITHUB_ACTIONS") == "true"
+        self._step_summary = environment.get("GITHUB_STEP_SUMMARY")
+        self._notify_command = notify_command
+        self.whereabouts = Whereabouts()
+        self.tally = Tally()
 
     def say(self, text: str) -> None:
         self._write_line(f"unstuck: {printable(text)}")
 
     def tell(self, event: Event) -> None:
+        self.tally.add(event)
         self._record(event)
-        if isinstance(event, Stopped) and self._environment.get("GITHUB_ACTIONS") == "true":
-            self._tell_github(event.detection)
+        if isinstance(event, Stopped) and self._on_github:
+            kind, reason = printable(event.detection.kind), printable(event.detection.summary)
+            self._write_line(
+                f"::error title=unstuck stopped the agent ({kind})::{reason.replace('%', '%25')}"
+            )
         if text := describe_event(event):
             self.say(text)
+        if isinstance(event, GaveUp):
+            self.notify(event)
 
-    def _record(self, event: Event) -> None:
+    def notify(self, event: Stopped | GaveUp) -> None:
+        if self._notify_command and (
+            fault := notify(self._notify_command, event, self.whereabouts, time.time())
+        ):
+            self.say(fault)
+
+    def conclude(self, summary: Summary) -> None:
+        self._record(summary)
+        if self._step_summary:
+            try:
+                with Path(self._step_summary).open("a", encoding="utf-8") as file:
+                    file.write(summary.markdown())
+            except OSError as error:
+                self.say(f"The step summary was not written: {error.strerror}.")
+        for line in summary.lines():
+            self.say(line)
+
+    def _record(self, event: Event | Summary) -> None:
         try:
             if self._events:
-                self._events.write(encode(event) + b"\n")
+                self._events.write(event_line(event, self.whereabouts, time.time()))
         except OSError as error:
             self._events = None
             self.say(f"No more events are written: {error.strerror}.")
-
-    def _tell_github(self, detection: Detection) -> None:
-        reason = printable(detection.summary)
-        self._write_line(
-            f"::error title=unstuck stopped the agent ({detection.kind})::{reason.replace('%', '%25')}"
-        )
-        if summary := self._environment.get("GITHUB_STEP_SUMMARY"):
-            escaped = _ASCII_PUNCTUATION.sub(r"\\\g<0>", reason)
-            try:
-                with Path(summary).open("a", encoding="utf-8") as file:
-                    file.write(f"\n### unstuck stopped the agent\n\n`{detection.kind}`: {escaped}\n")
-            except OSError as error:
-                self.say(f"The step summary was not written: {error.strerror}.")

@@ -19,14 +19,20 @@ class Backstops:
     def heard(self, now: float) -> None:
         self._too_quiet_at = now + self._plan.idle_timeout_s
 
-    def passed(self, now: float, steps: int) -> Detection | None:
+    def passed(self, now: float, steps: int, tokens: int) -> Detection | None:
         plan = self._plan
         if now >= self._time_is_up:
             return Detection("max_time", f"The limit of {spoken(plan.max_time_s)} is reached.", Onset(steps))
         if now >= self._too_quiet_at:
             reason = f"The command printed nothing for {spoken(plan.idle_timeout_s)}."
             return Detection("idle_timeout", reason, Onset(steps))
-        return self.too_many(steps)
+        return self.too_many(steps) or self.too_costly(tokens, steps)
+
+    def too_costly(self, tokens: int, steps: int) -> Detection | None:
+        if tokens <= self._plan.max_tokens:
+            return None
+        reason = f"The run used {tokens:,} tokens, more than the limit of {self._plan.max_tokens:,}."
+        return Detection("max_tokens", reason, Onset(steps))
 
     def too_many(self, steps: int) -> Detection | None:
         if steps <= self._plan.max_steps:

@@ -19,7 +19,7 @@ _PROVIDER_ERROR = re.compile(
       | \busage\ limit | \bquota\ exceeded | \bexceeded\ your\ (?:\w+\ )?quota | \bresource_exhausted\b
       | \b(?:http(?:/[\d.]+)?|error|error\ code|status|status\ code)\W{1,3}(?:429|50[0234]|529)\b
       | \b(?:429\W+too\ many\ requests|502\W+bad\ gateway|503\W+service\ unavailable|529\W+overloaded)
-      | \b504\W+gateway\ time | \bstream\ disconnected""",
+      | \b504\W+gateway\ time | \bstream\ disconnected | \bunstuck_stopped\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A failing test quotes whatever it was about.

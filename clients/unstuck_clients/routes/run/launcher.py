@@ -5,6 +5,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from .inner_stops import InnerStop
+
 
 class Output(Struct, frozen=True):
     """Already passed on. Empty while the command is held up by whoever reads our output."""
@@ -40,3 +42,9 @@ class Launcher(Protocol):
 
     def end(self, signal: int) -> None:
         """Sends the command and its descendants the signal, and kills what is left after a while."""
+
+    def inner_stop(self) -> InnerStop | None:
+        """The stop that a guard inside the command has reported, if any."""
+
+    def print_answer(self, stop: str | None = None) -> None:
+        """Nothing will replace the last launch's answer, so one that was held back is due."""

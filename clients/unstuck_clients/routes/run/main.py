@@ -1,29 +1,73 @@
 """Puts the parts of `unstuck run` together."""
 
+import math
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from unstuck.for_clients import Config, load_config
+from unstuck_protocol import Stopped
 
+from ... import hosts
+from ...hosts.command_line import missing_stream_flag, streaming_host, with_stream
 from .announcer import Announcer
+from .outcome import Outcome
 from .output_queue import OutputQueue
 from .plan import Plan
 from .process_launcher import ProcessLauncher
+from .restored_output import RestoredOutput
+from .summary import Summary, Tally
 from .supervisor import Supervisor
+from .watch import Watch
 
 
 def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> int:
+    started = time.time()
     config = Config({"unattended": True}).under(load_config(Path(), flags))
-    output = OutputQueue()
-    announcer = Announcer(output.write_line, events, os.environ)
-    for warning in config.warnings:
+    output, restored = OutputQueue(), None
+    if rewritten := with_stream(plan.argv):
+        plan, restored = replace(plan, argv=rewritten[0]), RestoredOutput(rewritten[1], output)
+    announcer = Announcer(output.write_line, events, os.environ, config.notify)
+    for warning in (*config.warnings, *_blind_spots(plan)):
         announcer.say(warning)
-    launcher = ProcessLauncher(output, replays_input=plan.may_start_over)
+    launcher = ProcessLauncher(output, restored, replays_input=plan.may_start_over)
     outcome = None
     try:
-        outcome = Supervisor(plan, config, launcher, announcer.tell).run()
+        # The announcer notifies, since it hears only of the verdicts that are carried out.
+        supervisor = Supervisor(plan, replace(config, notify=None), launcher, announcer.tell, started)
+        announcer.whereabouts = supervisor.watch.session.whereabouts
+        outcome = supervisor.run()
+        # A guard inside the command has run the settings file's command already.
+        if outcome.stop and (not outcome.from_inside or flags.get("notify_command")):
+            announcer.notify(Stopped(*supervisor.watch.session.view.stamp, outcome.stop, False))
+        announcer.conclude(_summary(announcer.tally, outcome, plan, supervisor.watch, time.time() - started))
     finally:
         launcher.close(halted=outcome is None or outcome.halted)
     return outcome.status
+
+
+def _blind_spots(plan: Plan) -> Iterator[str]:
+    if flag := missing_stream_flag(plan.argv):
+        yield f"Without {flag} on this command, only a guard installed in the agent can see its calls."
+    if plan.max_tokens == math.inf:
+        return
+    host = streaming_host(plan.argv)
+    if host is None:
+        yield "--max-tokens cannot hold unless the command prints an agent's JSON stream, with its usage."
+    elif hosts.load(host, "stream").TRANSLATOR.counts_late:
+        yield f"{host} reports tokens only when it ends, so --max-tokens can only prevent a retry or a round."
+
+
+def _summary(tally: Tally, outcome: Outcome, plan: Plan, watch: Watch, duration_s: float) -> Summary:
+    where = watch.session.whereabouts
+    return tally.summary(
+        outcome,
+        duration_s=duration_s,
+        steps=watch.steps,
+        tokens=watch.tokens,
+        saw_calls=watch.reader.translator is not None,
+        resume=plan.reopening(where.host, where.session),
+    )

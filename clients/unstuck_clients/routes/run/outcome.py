@@ -6,13 +6,15 @@ from msgspec import Struct
 
 from unstuck_protocol import Detection
 
-STOPPED = 3
+FAILED, STOPPED = 1, 3
 
 
 class Outcome(Struct, frozen=True):
     status: int
     stop: Detection | None = None
     signalled: bool = False
+    # The stop was by our hooks, an extension or our proxy, which have recorded it.
+    from_inside: bool = False
 
     @property
     def halted(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...formats.streams import Translator
-from ...hosts.command_line import fill, read_host_command
+from ...hosts.command_line import fill, read_host_command, reopening
 
 # The id comes from the command's output, and goes onto a command line.
 _CONVERSATION = re.compile(r"\w[\w.:-]{0,199}", re.ASCII)
@@ -21,6 +21,7 @@ class Plan:
     max_time_s: float = math.inf
     max_steps: float = math.inf
     idle_timeout_s: float = math.inf
+    max_tokens: float = math.inf
 
     @property
     def prompt(self) -> str | None:
@@ -44,4 +45,13 @@ class Plan:
             return None if lacks_id else fill(self.resume_with, found[0] if found else "", message)
         if stream and found and (command := read_host_command(self.argv, stream.format)):
             return command.resume(found[0], message)
+        return None
+
+    def reopening(self, host: str | None, conversation: str | None) -> list[str] | None:
+        """For a person. It leaves out the flags and variables as typed, which may hold a key."""
+        found = conversation if _CONVERSATION.fullmatch(conversation or "") else None
+        if host and found and (command := reopening(self.argv, host, found)):
+            return command
+        if self.resume_with and (found or not any("{session}" in word for word in self.resume_with)):
+            return fill(self.resume_with, found or "", "YOUR INSTRUCTION")
         return None

@@ -8,12 +8,17 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 
-from ...hosts.command_line import prints_host_stream, supervised
+from ...enclosing_run import RUN
+from ...hosts.command_line import for_any_host, prints_host_stream, supervised
 from ..process_tree import ProcessTree
+from .inner_stops import InnerStop, InnerStops
 from .launcher import Exited, Interrupted, News, Output
 from .output_queue import STDERR, STDOUT, OutputQueue
 from .replayed_input import ReplayedInput
+from .restored_output import RestoredOutput
+from .strays import Strays
 from .terminal import Terminal
 
 GRACE_S = 5.0
@@ -25,8 +30,11 @@ _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 class ProcessLauncher:
-    def __init__(self, output: OutputQueue, *, replays_input: bool) -> None:
+    def __init__(self, output: OutputQueue, restored: RestoredOutput | None, *, replays_input: bool) -> None:
         self._output = output
+        self._restored = restored
+        self._inner_stops = InnerStops()
+        self._strays = Strays(self._inner_stops.path)
         self._tree = ProcessTree()
         self._terminal = Terminal()
         self._input = ReplayedInput() if replays_input and not os.isatty(0) else None
@@ -36,6 +44,7 @@ class ProcessLauncher:
         self._pipes: dict[int, int] = {}
         self._kill_at = self._abandon_pipes_at = math.inf
         self._stdout_was_open = True
+        self._is_seen = False
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
@@ -57,7 +66,9 @@ class ProcessLauncher:
         (out, their_out), (err, their_err) = os.pipe(), os.pipe()
         self._pipes = {out: STDOUT, err: STDERR}
         self._kill_at = self._abandon_pipes_at = math.inf
-        env = os.environ | supervised() if prints_host_stream(argv) else None
+        env = os.environ | for_any_host(RUN, self._inner_stops.path)
+        self._is_seen = prints_host_stream(argv)
+        env |= supervised() if self._is_seen else {}
         try:
             self._process = subprocess.Popen(
                 argv,
@@ -88,12 +99,27 @@ class ProcessLauncher:
         else:
             self._kill_at = min(self._kill_at, self.now())
 
-    def close(self, *, halted: bool) -> None:
-        """Writes out the rest. A halt also ends what earlier launches left, and waits little for a reader."""
-        if halted and self._tree.gather():
+    def inner_stop(self) -> InnerStop | None:
+        """Inside an agent that we see for ourselves, a stop is that of some other agent."""
+        return None if self._is_seen else self._inner_stops.first()
+
+    def print_answer(self, stop: str | None = None) -> None:
+        if self._restored:
+            self._restored.answer(stop)
+
+    def _end_leftovers(self) -> None:
+        """Not done for a correction: the resumed agent counts on the servers that it started."""
+        self._tree.include(self._strays.find())
+        if self._tree.gather():
             self.end(signal.SIGTERM)
             while self._is_dying():
                 time.sleep(_POLL_S)
+
+    def close(self, *, halted: bool) -> None:
+        """Writes out the rest. A halt also ends what the launches left, and waits little for a reader."""
+        if halted:
+            self._end_leftovers()
+        self._inner_stops.close()
         self._terminal.take_back()
         self._process, self._pipes = None, {}
         deadline = self.now() + GRACE_S if halted else math.inf
@@ -126,19 +152,26 @@ class ProcessLauncher:
 
     def _pass_on(self, fd: int) -> None:
         if data := os.read(fd, _CHUNK):
-            self._output.write(self._pipes[fd], data)
+            if self._restored and self._pipes[fd] == STDOUT:
+                self._restored.write(data)
+            else:
+                self._output.write(self._pipes[fd], data)
             self._news.append(Output(data, stderr=self._pipes[fd] == STDERR))
         else:
             os.close(fd)
             del self._pipes[fd]
 
     def _reap(self, process: subprocess.Popen[bytes]) -> None:
-        if process.returncode is not None:
-            return
-        pid, state = os.waitpid(process.pid, os.WNOHANG | os.WUNTRACED)
-        if pid and os.WIFSTOPPED(state):
-            self._terminal.command_stopped(pid, os.WSTOPSIG(state))
-        elif pid:
+        """The orphans that come to us are reaped too."""
+        with suppress(ChildProcessError):
+            while (changed := os.waitpid(-1, os.WNOHANG | os.WUNTRACED))[0]:
+                if changed[0] == process.pid and process.returncode is None:
+                    self._changed(process, changed[1])
+
+    def _changed(self, process: subprocess.Popen[bytes], state: int) -> None:
+        if os.WIFSTOPPED(state):
+            self._terminal.command_stopped(process.pid, os.WSTOPSIG(state))
+        else:
             process.returncode = os.waitstatus_to_exitcode(state)
             self._abandon_pipes_at = self.now() + _LINGER_S
             # Ctrl-C goes only to whoever has the terminal.
@@ -157,6 +190,8 @@ class ProcessLauncher:
             self._pass_on(fd)
         while self._pipes:
             os.close(self._pipes.popitem()[0])
+        if self._restored:
+            self._restored.end_launch()
         self._tree.release_group()
         self._process, self._kill_at = None, math.inf
         self._news.append(Exited(_status(process)))

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from unstuck.for_clients import Config, Input, Session, SubagentLooped
 from unstuck_protocol import ToolResult
@@ -10,6 +12,8 @@ from unstuck_protocol.reports import CorrectionLost, Prompt, Report, RunEnd, Ses
 
 from ...formats.streams.output import OutputReader
 from ...formats.streams.translator import MAIN
+from ...hosts.command_line import streaming_host
+from ...journal import RecordedSession, Whereabouts
 from ..recent import Recent
 from .pending_cut import PendingCut
 from .plan import Plan
@@ -18,7 +22,9 @@ MAX_SUBAGENTS = 64
 
 
 class Watch:
-    def __init__(self, plan: Plan, config: Config, tell: Callable[[Event], None]) -> None:
+    def __init__(
+        self, plan: Plan, config: Config, tell: Callable[[Event], None], live_since: float | None
+    ) -> None:
         self._plan = plan
         self._tell = tell
         # A subagent cannot be spoken to, so the main agent answers for its loops.
@@ -28,8 +34,11 @@ class Watch:
         # For streams that do not show it. The rules allow the repeating that it asks for.
         self._typed_prompt = Prompt(MAIN, plan.prompt or " ".join(plan.argv[1:]), continuation=False)
         self._first_launch = True
-        self.session = Session(MAIN, config)
-        self.reader = OutputReader()
+        self.session = RecordedSession(MAIN, config)
+        self.session.whereabouts = Whereabouts(streaming_host(plan.argv))
+        with suppress(OSError):
+            self.session.whereabouts.folder = str(Path.cwd())
+        self.reader = OutputReader(live_since)
         self.steps = 0
         self.cut: PendingCut | None = None
         # The end of a run that was not yet told to the session, since only the last may be retried.
@@ -42,6 +51,15 @@ class Watch:
     @property
     def can_resume(self) -> bool:
         return self._plan.resume(self.reader.translator, "") is not None
+
+    @property
+    def tokens(self) -> int:
+        stream = self.reader.translator
+        return sum(stream.tokens.plus(stream.late_tokens)) if stream else 0
+
+    @property
+    def polls(self) -> bool:
+        return bool(self.reader.translator and self.reader.translator.polls)
 
     @property
     def cut_at(self) -> float:
@@ -61,6 +79,10 @@ class Watch:
         for report in self.reader.feed(data, now):
             self._take(report, now)
 
+    def poll(self, now: float) -> None:
+        for report in self.reader.translator.poll() if self.reader.translator else ():
+            self._take(report, now)
+
     def exited(self, now: float) -> None:
         for report in self.reader.finish():
             self._take(report, now)
@@ -72,6 +94,9 @@ class Watch:
     def _take(self, report: Report, now: float) -> None:
         is_main = report.session == self.reader.main
         self._count(report)
+        if stream := self.reader.translator:
+            where = self.session.whereabouts
+            where.host, where.session = stream.format, stream.conversation
         if is_main and self._open(report, now):
             return
         if self.cut:
