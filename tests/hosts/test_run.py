@@ -232,3 +232,15 @@ def test_codex_is_stopped_at_the_token_limit_in_the_middle_of_a_run(codex, model
     model.script = lambda request: Reply(calls=[Shell(f"touch {request.index}; ls; sleep 0.2")])
     run, _ = supervised(codex, "--max-tokens", str(5 * TOKENS))
     assert (run.returncode, written(codex)[-1]["kind"]) == (3, "max_tokens"), run.stderr
+
+
+@pytest.mark.parametrize("host", [*STREAMING_HOSTS, "copilot"], indirect=True)
+def test_the_correction_names_the_call_and_the_agent_may_answer_it(host, model):
+    without_own_loop_guard(host)
+    answer = Reply("unstuck: deliberate, another job is about to write it.", calls=[Shell("cat missing.txt")])
+    afterwards = iter([answer, *[same_call(None)] * 8, Reply("It never came.")])
+    model.script = lambda request: next(afterwards) if CORRECTION in request.text else same_call(request)
+    run, events = supervised(host)
+    assert (run.returncode, events) == (0, ["detected", "corrected", "deliberate", "notice"]), run.stderr
+    assert "Repeated: `cat missing.txt`" in model.requests[-1].text
+    assert TASK in model.requests[-1].text

@@ -42,6 +42,8 @@ class Syntax:
     lists: Sequence[str] = ()
     prompt_flags: Sequence[str] = ()
     subcommands: Sequence[str] = ()
+    # For a stream that tells its conversation's id only at the end: these give it. The first can set it.
+    naming_flags: Sequence[str] = ()
     # It saves no conversation until the model has answered.
     forgets_unanswered: bool = False
     # Where it hands its hooks only the variables that start with this.
@@ -127,6 +129,17 @@ def with_stream(argv: Sequence[str]) -> tuple[list[str], Printer] | None:
             kept = [word for flag, words in given if flag not in plain.OUTPUT_FLAGS for word in words]
             return [*argv[:start], *printer.streams, *kept, *argv[end:]], printer
     return None
+
+
+def with_conversation(argv: Sequence[str], new_id: str) -> tuple[list[str], str] | None:
+    """For a host that tells the id too late for resuming: a line that gives one, and that id."""
+    command = read_host_command(argv, None)
+    if command is None or not command.syntax.naming_flags:
+        return None
+    for flag, words in _arguments(argv, command.syntax):
+        if flag in command.syntax.naming_flags:
+            return list(argv), words[-1].rpartition("=")[2]
+    return [*argv, command.syntax.naming_flags[0], new_id], new_id
 
 
 def _with_scripts(argv: Sequence[str], *, diverted: bool) -> list[str]:

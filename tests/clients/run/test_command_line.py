@@ -4,7 +4,7 @@ import pytest
 
 from tests.clients.streams.records import Claude
 from unstuck_clients.formats.streams import recognise
-from unstuck_clients.hosts.command_line import prints_host_stream, read_host_command
+from unstuck_clients.hosts.command_line import prints_host_stream, read_host_command, with_conversation
 from unstuck_clients.routes.run.plan import Plan
 
 JSON = "--output-format stream-json"
@@ -95,3 +95,13 @@ def test_a_message_stays_text():
 def test_an_id_that_could_be_a_flag_is_not_used():
     assert Plan(Claude.argv).resume(stream_named("--help"), "M") is None
     assert Plan(["agent"], resume_with=["agent", "{session}", "{message}"]).resume(None, "M") is None
+
+
+@pytest.mark.parametrize(
+    ("flags", "added", "conversation"),
+    [([], ["--session-id", "new"], "new"), (["--resume=old"], [], "old"), (["-r", "old"], [], "old")],
+)
+def test_copilot_is_given_the_id_that_it_would_tell_too_late(flags, added, conversation):
+    argv = ["copilot", "--output-format", "json", *flags, "-p", "go"]
+    assert with_conversation(argv, "new") == (argv + added, conversation)
+    assert with_conversation(["pi", "--mode", "json", "-p", "go"], "new") is None

@@ -17,8 +17,8 @@ class Translator(ABC):
     format: ClassVar[str]
     # Whether `poll` can have news while the program prints nothing.
     polls: ClassVar[bool] = False
-    # Whether it learns of tokens only when a run has ended, and so counts them in `late_tokens`.
-    counts_late: ClassVar[bool] = False
+    # What a person who sets a limit on tokens must know, if the stream does not count each response.
+    token_caveat: ClassVar[str] = ""
 
     def __init__(self) -> None:
         # Reports under any other session are a subagent's.

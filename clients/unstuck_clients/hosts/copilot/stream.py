@@ -18,6 +18,7 @@ _SHELLS = ("bash", "powershell", "shell")
 
 class CopilotStream(TeamTranslator):
     format = "copilot"
+    token_caveat = "Copilot CLI does not report the tokens that it reads, so --max-tokens cannot hold."
 
     def __init__(self) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ _FAILED_SILENTLY = "Command exited with code: "
 
 class GeminiStream(Translator):
     format = "gemini"
-    counts_late = True
+    token_caveat = "Gemini CLI reports tokens only when it ends, so --max-tokens can only prevent a restart."
 
     def __init__(self) -> None:
         super().__init__()

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
+from uuid import uuid4
 
 from unstuck.for_clients import Config, load_config
 from unstuck_protocol import Stopped
 
 from ... import hosts
-from ...hosts.command_line import missing_stream_flag, streaming_host, with_stream
+from ...hosts.command_line import missing_stream_flag, streaming_host, with_conversation, with_stream
 from .announcer import Announcer
 from .outcome import Outcome
 from .output_queue import OutputQueue
@@ -30,6 +31,8 @@ def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> 
     output, restored = OutputQueue(), None
     if rewritten := with_stream(plan.argv):
         plan, restored = replace(plan, argv=rewritten[0]), RestoredOutput(rewritten[1], output)
+    if named := with_conversation(plan.argv, str(uuid4())):
+        plan = replace(plan, argv=named[0], conversation=named[1])
     announcer = Announcer(output.write_line, events, os.environ, config.notify)
     for warning in (*config.warnings, *_blind_spots(plan)):
         announcer.say(warning)
@@ -57,8 +60,8 @@ def _blind_spots(plan: Plan) -> Iterator[str]:
     host = streaming_host(plan.argv)
     if host is None:
         yield "--max-tokens cannot hold unless the command prints an agent's JSON stream, with its usage."
-    elif hosts.load(host, "stream").TRANSLATOR.counts_late:
-        yield f"{host} reports tokens only when it ends, so --max-tokens can only prevent a retry or a round."
+    elif caveat := hosts.load(host, "stream").TRANSLATOR.token_caveat:
+        yield caveat
 
 
 def _summary(tally: Tally, outcome: Outcome, plan: Plan, watch: Watch, duration_s: float) -> Summary:

@@ -22,6 +22,8 @@ class Plan:
     max_steps: float = math.inf
     idle_timeout_s: float = math.inf
     max_tokens: float = math.inf
+    # The conversation's id, until the stream tells it.
+    conversation: str | None = None
 
     @property
     def prompt(self) -> str | None:
@@ -39,7 +41,7 @@ class Plan:
 
     def resume(self, stream: Translator | None, message: str) -> list[str] | None:
         """The command that carries the conversation on with `message`, if there is one."""
-        found = _CONVERSATION.fullmatch(stream.conversation or "") if stream else None
+        found = _CONVERSATION.fullmatch(stream.conversation or self.conversation or "") if stream else None
         if self.resume_with:
             lacks_id = not found and any("{session}" in word for word in self.resume_with)
             return None if lacks_id else fill(self.resume_with, found[0] if found else "", message)

@@ -158,7 +158,7 @@ class Supervisor:
         if (
             limited
             and stream
-            and not (stream.counts_late or self.watch.tokens)
+            and not (stream.token_caveat or self.watch.tokens)
             and self.watch.steps > _FEW_STEPS
         ):
             self._notice_once("The command has reported no tokens so far, so --max-tokens cannot hold.")

@@ -96,7 +96,7 @@ class Watch:
         self._count(report)
         if stream := self.reader.translator:
             where = self.session.whereabouts
-            where.host, where.session = stream.format, stream.conversation
+            where.host, where.session = stream.format, stream.conversation or self._plan.conversation
         if is_main and self._open(report, now):
             return
         if self.cut:
