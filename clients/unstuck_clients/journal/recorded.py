@@ -35,6 +35,8 @@ class RecordedSession(Session):
     def __init__(self, name: str, config: Config | None = None, host: Capabilities | None = None) -> None:
         super().__init__(name, config, host)
         self.whereabouts = Whereabouts(session=name)
+        # While it is set, only what is given to `record` is kept: the route may not act on the rest.
+        self.rehearsing = False
         self._outcomes = Outcomes()
         self._has_complained = False
 
@@ -42,13 +44,13 @@ class RecordedSession(Session):
         events = super().handle(message, now)
         if isinstance(message, SessionConfigure):
             self._locate(message)
-        if not events and (type(message) is StreamDelta or not self._outcomes.waiting):
+        if self.rehearsing or (not events and (type(message) is StreamDelta or not self._outcomes.waiting)):
             return events
         self._keep(message, events)
         self._notify(events)
         return events
 
-    def record(self, event: Stopped | GaveUp) -> list[Event]:
+    def record(self, event: Event) -> list[Event]:
         """For what a route decides by itself. Returns the event, and any complaint."""
         events: list[Event] = [event]
         self._keep(Params(), events)

@@ -1,4 +1,4 @@
-"""Each route keeps the journal, as a real program. The adapters' tests are with their hosts'."""
+"""Each route keeps the journal, as a real program. The proxy's and the adapters' tests are with them."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ import pytest
 
 from tests.clients.acp.editor import guarded
 from tests.clients.hooks.machine import HOOK_HOSTS
+from tests.clients.streams.records import CONVERSATION, Claude, lines
 from tests.support import LOOP, ROOT, Daemon, types
 from unstuck import Guard
 
@@ -45,6 +46,16 @@ def test_the_doctors_made_up_loop_is_not_recorded(machine):
     machine.unstuck("install", "claude-code")
     assert "stopped" in machine.unstuck("doctor").stdout
     assert logged(machine) == []
+
+
+def test_run(machine):
+    host = Claude()
+    (machine.cwd / "loop").write_bytes(lines(host.start() + host.same_calls(8)))
+    (machine.cwd / "done").write_bytes(lines(host.start() + host.answer()))
+    machine.env["PATH"] = "/usr/bin:/bin"
+    done = machine.unstuck("run", "--resume-with", "sh -c 'cat done' {message}", "--", "cat", "loop")
+    assert done.returncode == 0, done.stderr
+    assert logged(machine, host="claude-code", session=CONVERSATION) == [("corrected", "recovered")]
 
 
 async def test_acp(machine):

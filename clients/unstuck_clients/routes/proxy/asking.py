@@ -80,7 +80,9 @@ class Asker:
             body = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(
                 errors="backslashreplace"
             )
-            reply = await self._upstream.persist(self._caller, plain_headers, body, amended=True)
+            reply = await self._upstream.persist(
+                self._caller, plain_headers, body, self._conversation.whereabouts, amended=True
+            )
             if not (refused := reply.refuses_form):
                 self.was_amended, self._conversation.folds_messages = True, folded
                 if reply.status < 400:
@@ -88,7 +90,9 @@ class Asker:
                 return reply
             await reply.close()
         self.was_amended = False
-        reply = await self._upstream.persist(self._caller, headers, self._request.raw)
+        reply = await self._upstream.persist(
+            self._caller, headers, self._request.raw, self._conversation.whereabouts
+        )
         if refused and reply.status < 400:
             self._console.notice("The upstream refused a request with our correction, and took it without.")
             self._conversation.correction_was(delivered=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import anyio.lowlevel
 
 from unstuck import Corrected, Event, Stopped
-from unstuck.for_clients import Input, Session
+from unstuck.for_clients import Input
 from unstuck_protocol import (
     Channel,
     ContextCompacted,
@@ -24,6 +24,7 @@ from unstuck_protocol import (
 from ...formats.apis.messages import add_message
 from ...formats.builder import ReportBuilder
 from ...formats.fields import Record
+from ...journal import RecordedSession
 from .amendments import Amendment, Amendments
 from .carried import CarriedAmendments
 from .history import Answer, Entry, History
@@ -38,9 +39,10 @@ _WORDS = StreamDelta | StreamEnd
 
 class Conversation:
     def __init__(
-        self, session: Session, scope: str, amendments: Amendments, show: Callable[[Event], None]
+        self, session: RecordedSession, scope: str, amendments: Amendments, show: Callable[[Event], None]
     ) -> None:
         self.scope = scope
+        self.whereabouts = session.whereabouts
         self._session = session
         self._amendments = amendments
         self._show = show
@@ -71,6 +73,8 @@ class Conversation:
         """Reports the entries from `known` on."""
         is_new, seen_live = not self.head, bool(self.answer or self.cuts or self.stopped_in_response)
         entries = history.entries
+        # What a new conversation brings along has happened already, and may be in the journal.
+        self._session.rehearsing = is_new
         if history.head != self.head:
             self.cuts, self.stopped_in_response = [], False
         self._follow_rewriting(history, known)
@@ -144,6 +148,7 @@ class Conversation:
         elif not is_resent:
             self._amendments.file(history.head, Amendment(self.owed.message))
             self._show(self.owed)
+        self._end_rehearsal(self.stop or (None if is_resent else self.owed))
         if self.stop and self.stop not in self._news and is_new:
             self._show(self.stop)
         news, self._news = self._news, []
@@ -154,6 +159,11 @@ class Conversation:
         self.head, self.answer, self._output, self.response_id = history.head, None, [], ""
         self.summary = _last_summary(history.entries) or self.summary
         self.opening = self.opening or (history.entries[0].mark if history.entries else "")
+
+    def _end_rehearsal(self, verdict: Verdict | None) -> None:
+        if self._session.rehearsing and verdict:
+            self._news += self._session.record(verdict)[1:]
+        self._session.rehearsing = False
 
     def _report_answer(self, messages: list[Record], *, judge_words: bool) -> None:
         for message in messages:

@@ -1,19 +1,18 @@
 """The one server that the proxy talks to, and asking it again after an error that passes."""
 
-import time
 from collections.abc import AsyncIterator, Callable
 
 import anyio
 import httpx2
 
-from unstuck import Event, Retry
-from unstuck.for_clients import Config, Session
-from unstuck_protocol import Capabilities, RunEnd
+from unstuck import Event
+from unstuck.for_clients import Config
+from unstuck_protocol import RunEnd
 
+from ...journal import Whereabouts
 from .caller import Caller, Headers, end_to_end
+from .retries import RequestRetries
 
-# Clients commonly give up on a silent server after a minute, and the answer needs some of that.
-RETRY_FOR_S = 30.0
 _MAX_ERROR_BYTES = 64 * 1024
 _WAIT_HEADERS = ("retry-after-ms", "retry-after")
 # A local model may think for many minutes, and it is for the agent to lose patience.
@@ -92,20 +91,18 @@ class Upstream:
         )
         return Reply(await self.transport.handle_async_request(request))
 
-    async def persist(self, caller: Caller, headers: Headers, body: bytes, *, amended: bool = False) -> Reply:
+    async def persist(
+        self, caller: Caller, headers: Headers, body: bytes, where: Whereabouts, *, amended: bool = False
+    ) -> Reply:
         """Sends the request until it succeeds, fails for good, or has been failing for too long."""
-        session: Session | None = None
-        give_up_at = anyio.current_time() + RETRY_FOR_S
+        retries = RequestRetries(self._config, where, self._show)
         while True:
             outcome, failure = await self._try(caller, headers, body)
             delay_s = None
             if failure and not (amended and isinstance(outcome, Reply) and outcome.refuses_form):
-                # A session of its own, since a failed request is no part of the conversation.
-                session = session or Session("", self._config, Capabilities(retry=True))
-                for event in session.handle(failure, time.time()):
-                    if isinstance(event, Retry) and anyio.current_time() + event.delay_s < give_up_at:
-                        self._show(event)
-                        delay_s = event.delay_s
+                delay_s = retries.failed(failure)
+            elif isinstance(outcome, Reply) and outcome.status < 400:
+                retries.succeeded()
             if delay_s is not None:
                 await anyio.sleep(delay_s)
             elif isinstance(outcome, Reply):
