@@ -63,6 +63,12 @@ def test_a_loop_in_thinking_counts_only_as_far_as_it_went(waste):
     assert chars(SPIRAL * 3) > 2.9 * len(SPIRAL)
 
 
+@pytest.mark.parametrize("flags", [(), ("--set", "watch_only=true")])
+def test_a_looping_response_that_is_also_a_repeated_step_counts_once(waste, flags):
+    messages = json.loads(json.dumps(looping(8)).replace(samples.THOUGHT, SPIRAL))
+    assert 7.5 * len(SPIRAL) < waste(messages, *flags)[1] < 8 * (len(SPIRAL) + TURN_CHARS)
+
+
 def test_the_token_total_says_how_many_runs_it_covers(scan):
     bare = [{key: value for key, value in message.items() if key != "usage"} for message in looping(4)]
     report = scan("-", input=lines({"messages": it} for it in (looping(4), bare, bare))).stdout

@@ -21,8 +21,8 @@ def steps_and_text(amount: Amount) -> str:
 
 
 def repeated(waste: Amount) -> str:
-    # Some rules fire on calls that differ and get nowhere.
-    return f"{steps_and_text(waste)} repeated" if waste.steps or waste.chars else "no step repeated exactly"
+    # Some rules fire on calls that differ and get nowhere, or on steps that another finding has counted.
+    return f"{steps_and_text(waste)} repeated" if waste.steps or waste.chars else "no waste is counted"
 
 
 def tokens(amount: Amount) -> str:

@@ -1,7 +1,8 @@
 """Waste is what repeated: from where a loop began to where the run found its way out."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from unstuck_protocol import StreamDelta, ToolResult
 
@@ -49,6 +50,8 @@ class Waste:
 def measure_waste(run: Run, findings: list[PlacedDetection], novelty: Novelty) -> list[Waste]:
     """One for each finding."""
     counted: set[int] = set()
+    # A response that loops inside can also be a repeated step, and its characters count once.
+    chars_counted: Counter[int] = Counter()
     wastes = []
     for finding, following in zip(findings, [*findings[1:], None], strict=True):
         loops = [finding]
@@ -59,15 +62,20 @@ def measure_waste(run: Run, findings: list[PlacedDetection], novelty: Novelty) -
         hand_over = following.onset if following and not following.detection.chars else len(run.steps)
         steps: list[int] = []
         texts: list[TextLoop] = []
+        parts: list[tuple[int, Amount]] = []
         for loop, after in zip(loops, [*(later.onset for later in loops[1:]), hand_over], strict=True):
             if loop.detection.chars:
                 text = channel_text(run.steps[loop.step], loop.detection.onset.channel)
                 texts.append(measure_text_loop(text, loop.detection.onset.offset, loop.detection.chars))
+                parts.append((loop.step, Amount(chars=texts[-1].repeated_chars)))
             else:
                 steps += [step for step in _repeated_steps(loop, after, novelty) if step not in counted]
                 counted.update(steps)
-        amount = Amount(chars=sum(text.repeated_chars for text in texts))
-        amount = sum((_amount_of(run.steps[step]) for step in steps), amount)
+        amount = Amount()
+        for step, part in [*parts, *((step, _amount_of(run.steps[step])) for step in steps)]:
+            chars = min(part.chars, _amount_of(run.steps[step]).chars - chars_counted[step])
+            chars_counted[step] += chars
+            amount += replace(part, chars=chars)
         wastes.append(Waste(amount, steps, texts[0] if finding.detection.chars else None))
     return wastes
 
