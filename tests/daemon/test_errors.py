@@ -112,6 +112,7 @@ def test_class(expected, message, status):
         ("[422] no", None, 3),
         ("BadRequestError: the gnomes are out", None, 3),
         ('{"type": "invalid_request_error", "message": "The gnomes are out"}', 400, 3),
+        ('{"message": "The gnomes are out", "status": "INVALID_ARGUMENT"}', None, 3),
         ("No.", 500, None),
         ("No.", None, None),
         ("Overloaded", 400, None),

@@ -54,6 +54,7 @@ class RecordedSession(Session):
         """For what a route decides by itself. Returns the event, and any complaint."""
         events: list[Event] = [event]
         self._keep(Params(), events)
+        self._notify(events)
         return events
 
     def withdraw(self) -> list[Event]:

@@ -46,7 +46,8 @@ def classify(message: str, status: int | None, settings: Settings) -> Classifica
 
 def _built_in_class(message: str, status: int | None) -> ErrorClass | None:
     """None is a refusal of unknown cause. The words outrank the status, which gateways rewrite."""
-    text = _JOINT.sub(" ", _ADDRESS.sub(" ", message)).lower()
+    # Google's name for status 400 is no wording of a cause.
+    text = _JOINT.sub(" ", _ADDRESS.sub(" ", message.replace("INVALID_ARGUMENT", "bad request"))).lower()
     if phrases.STOPPED_BY_US(text):
         return "request"
     if status is None or status < 400:

@@ -1,4 +1,6 @@
 import json
+import os
+import select
 import subprocess
 
 import pytest
@@ -58,3 +60,13 @@ def test_a_restart_does_not_record_the_history_again(own_proxy, model):
     model.script = lambda request: DONE
     agent.run("Write the changelog")
     assert story(proxy) == [("corrected", "unknown"), ("stopped", None)]
+
+
+def test_a_stop_runs_the_notify_command(own_proxy, model, tmp_path):
+    os.mkfifo(inbox := tmp_path / "inbox")
+    proxy, model.script = own_proxy("--set", f"notify_command=/usr/bin/tee {inbox}"), lambda request: LOOP
+    with os.fdopen(os.open(inbox, os.O_RDWR)) as received:
+        with pytest.raises(ApiError, match=STOPPED):
+            Chat(proxy.url).run("Fix the build")
+        assert select.select([received], [], [], 20)[0]
+        assert json.loads(received.readline()).items() >= {"type": "stopped", "host": "proxy"}.items()
