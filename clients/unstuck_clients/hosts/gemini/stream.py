@@ -3,7 +3,7 @@
 from collections import deque
 
 from ...formats.content import digest_of
-from ...formats.fields import Record, as_record, as_text, tokens_of
+from ...formats.fields import Record, Tokens, as_record, as_text, count
 from ...formats.streams.translator import Translator
 from .output import SHELL, unwrapped
 
@@ -59,7 +59,12 @@ class GeminiStream(Translator):
             self._agent.result(call_id, output, error, unseen)
 
     def _result(self, record: Record) -> None:
-        self.late_tokens = self.late_tokens.plus(tokens_of(record.get("stats")))
+        stats = as_record(record.get("stats"))
+        read, written = count(stats.get("input_tokens")), count(stats.get("output_tokens"))
+        # Thinking is only in the total.
+        self.late_tokens = self.late_tokens.plus(
+            Tokens(read, max(written, count(stats.get("total_tokens")) - read))
+        )
         error = as_record(record.get("error"))
         message = (as_text(error.get("message")) or "failed") if record.get("status") == "error" else None
         # The host's own limits and refusals are named FatalTurnLimitedError and the like.
