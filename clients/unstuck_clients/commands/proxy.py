@@ -21,9 +21,11 @@ def proxy(upstream: str, port: int, flags: dict[str, Any]) -> None:
 
     def announce(url: str) -> None:
         # OpenAI's clients expect the version in the base URL, and Anthropic's add it themselves.
-        has_path = upstream.strip().rstrip("/").count("/") > 2
-        click.echo(f"unstuck is listening on {url} and asks {upstream.strip()}. Give your agent:")
-        click.echo(f"  export OPENAI_BASE_URL={url}{'' if has_path else '/v1'} ANTHROPIC_BASE_URL={url}")
+        base = upstream.strip().rstrip("/")
+        openai = f"OPENAI_BASE_URL={url}{'' if base.count('/') > 2 else '/v1'}"
+        anthropic = "" if base.endswith("/v1") else f" ANTHROPIC_BASE_URL={url}"
+        click.echo(f"unstuck is listening on {url} and asks {base}. Give your agent:")
+        click.echo(f"  export {openai}{anthropic}")
 
     try:
         serve(upstream, port, flags, announce)

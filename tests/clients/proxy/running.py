@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import time
 
 from tests.support import UNSTUCK
@@ -42,6 +43,18 @@ class Proxy:
     def close(self):
         with self.process:
             self.process.kill()
+
+
+def patched(module, assignment):
+    """The program, with one name in one of the proxy's modules changed."""
+    code = f"""
+from unstuck_clients.__main__ import main
+from unstuck_clients.routes.proxy import {module}
+def fail(*args, **kwargs): raise ValueError("text of the model's")
+{module}.{assignment}
+main()
+"""
+    return sys.executable, "-c", code
 
 
 def eventually(condition, describe=lambda: ""):

@@ -7,7 +7,7 @@ from tests.hosts.rig import Call, Repeat, Reply, Shell
 MARKER = "[unstuck]"
 STOPPED = "unstuck_stopped"
 SENTENCE = "Wait, the setting might be in the other file, so let me think about that again. "
-ENDLESS = Repeat(SENTENCE, pause_s=0.002)
+ENDLESS = Repeat(SENTENCE, pause_s=0.002, in_pieces=True)
 LOOP = Reply(calls=[Shell("ls missing")])
 DONE = Reply("All done.")
 

@@ -56,7 +56,9 @@ def test_a_new_instruction_lifts_the_stop(kind, proxy, model):
     assert_only_appended(model.requests)
 
 
-@pytest.mark.parametrize("words", ["unstuck off", " Unstuck OFF\r\n"])
+@pytest.mark.parametrize(
+    "words", ["unstuck allow", "unstuck allow\n\nA reminder from the host.", " Unstuck OFF\r\n"]
+)
 def test_the_person_can_let_it_go_on(kind, words, proxy, model):
     agent = kind(proxy.url)
     run_until_stopped(agent, model)

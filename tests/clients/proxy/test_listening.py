@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.clients.proxy.agents import KEY, ApiError, Messages
-from tests.clients.proxy.scripts import LOOP
+from tests.clients.proxy.scripts import DONE, LOOP, looping
 from tests.hosts.rig import HttpError
 from tests.support import UNSTUCK
 
@@ -19,6 +19,13 @@ def test_it_listens_on_loopback_and_prints_the_line_to_paste(proxy, raw):
     assert f"OPENAI_BASE_URL={raw.proxy.url} " in raw.proxy.greeting
     sockets = psutil.Process(proxy.process.pid).net_connections()
     assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+
+
+def test_an_upstream_may_hold_the_version(own_proxy, model):
+    proxy, model.script = own_proxy(upstream=f"{model.url}/v1/"), [looping("text", stream=False), DONE]
+    assert proxy.greeting.endswith(f"export OPENAI_BASE_URL={proxy.url}\n")
+    request = {"messages": [{"role": "user", "content": "Hello"}], "tools": [{"name": "bash"}]}
+    assert "All done." in httpx2.post(f"{proxy.url}/messages", json=request, timeout=60).text
 
 
 @pytest.mark.parametrize(

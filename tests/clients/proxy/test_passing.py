@@ -3,7 +3,6 @@
 import gzip
 import json
 import socket
-import sys
 import threading
 import time
 import uuid
@@ -13,7 +12,7 @@ import pytest
 
 from tests.clients.proxy.agents import Chat
 from tests.clients.proxy.raw import DONE_EVENT, SSE, chunk_of
-from tests.clients.proxy.running import eventually
+from tests.clients.proxy.running import eventually, patched
 from tests.clients.proxy.scripts import DONE, LOOP, SENTENCE, looping
 from tests.hosts.rig import Reply, Shell
 from tests.support import fresh_prose
@@ -165,16 +164,6 @@ def test_a_client_that_does_not_read_holds_the_upstream_back(raw):
         assert len(sent) < 1000  # the sockets' own buffers hold some
 
 
-FAULTY = """
-import sys
-from unstuck_clients.__main__ import main
-from unstuck_clients.routes.proxy import {module} as module
-def fail(*args, **kwargs): raise ValueError("text of the model's")
-module.{function} = fail
-main()
-"""
-
-
 @pytest.mark.parametrize(
     "place",
     [
@@ -188,7 +177,7 @@ main()
 )
 def test_after_a_fault_of_ours_the_bytes_still_flow(place, own_proxy, model):
     module, _, function = place.partition(".")
-    proxy = own_proxy(program=(sys.executable, "-c", FAULTY.format(module=module, function=function)))
+    proxy = own_proxy(program=patched(module, f"{function} = fail"))
     model.script = [LOOP, Reply(fresh_prose(100)), DONE]
     assert Chat(proxy.url).run() == fresh_prose(100)
     assert Chat(proxy.url, stream=False).run() == "All done."

@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 
 import httpx2
 import pytest
 
-from tests.clients.proxy.agents import ApiError, Chat, Messages, Responses, StoredResponses
+from tests.clients.proxy.agents import AGENTS, ApiError, Chat, Messages, Responses, StoredResponses
+from tests.clients.proxy.running import patched
 from tests.clients.proxy.scripts import (
     DONE,
     ENDLESS,
@@ -58,11 +60,11 @@ def test_the_second_loop_is_an_error_and_never_a_normal_ending(kind, stream, pro
 
 
 def test_signed_thinking_of_the_cut_response_is_not_sent_again(proxy, model):
-    model.script = [Reply(ENDLESS, "A thought that was signed."), WORK, DONE]
+    model.script = [Reply(ENDLESS, "A thought that was signed."), replace(WORK, thinking="\nAnew.\n"), DONE]
     Messages(proxy.url).run()
     (answer,) = [message for message in model.requests[-1].messages if message["role"] == "assistant"]
     assert [block["type"] for block in answer["content"]] == ["thinking", "text", "tool_use"]
-    assert answer["content"][0]["thinking"] == "The folder first." and answer["content"][0]["signature"]
+    assert answer["content"][0]["thinking"] == "\nAnew.\n" and answer["content"][0]["signature"]
 
 
 def test_the_items_of_a_cut_response_are_not_sent_again(proxy, model):
@@ -108,6 +110,17 @@ def test_json_cannot_be_joined_so_the_clients_retry_is_corrected(proxy, model):
     agent.run("Now write the changelog")
     assert corrections(model) == [0, 1, 1]
     assert_only_appended(model.requests)
+
+
+def test_a_call_that_was_too_slow_to_hold_ends_in_an_error_and_the_retry_is_corrected(own_proxy, model):
+    proxy = own_proxy(program=patched("stream", "HOLD_CALLS_S = 0"))
+    for kind in AGENTS:
+        model.requests, model.script = [], [looping("call"), WORK, DONE]
+        agent = kind(proxy.url)
+        with pytest.raises(ApiError, match="unstuck_retry"):
+            agent.run()
+        assert agent.step() and not agent.step()
+        assert corrections(model) == [0, 1, 1]
 
 
 def test_an_error_after_a_cut_ends_the_stream_with_an_error(kind, proxy, model):

@@ -66,7 +66,7 @@ def pieces(content):
         for _ in range(content.times):
             if time.monotonic() > deadline:
                 return
-            yield content.text
+            yield from pieces(content.text) if content.in_pieces else [content.text]
             time.sleep(content.pause_s)
     else:
         yield from (content[start : start + PIECE_CHARS] for start in range(0, len(content), PIECE_CHARS))

@@ -28,6 +28,7 @@ class Repeat:
     text: str
     times: int = 2000
     pause_s: float = 0.01
+    in_pieces: bool = False  # Qwen Code drops a chunk that equals all that came before it
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class App:
             await caller.answer(403, Api.error_body(_FOREIGN))
             return
         console = self._services.console
-        api = api_at(caller.path) if caller.method == "POST" else None
+        api = api_at(self._services.upstream.path + caller.path) if caller.method == "POST" else None
         body = await caller.read(MAX_REQUEST_BYTES if api else 0)
         if api is None:
             console.notice(

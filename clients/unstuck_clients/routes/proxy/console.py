@@ -5,9 +5,9 @@ import os
 import queue
 import threading
 
-from unstuck import Corrected, Detected, Disabled, Enabled, Event, Notice, Retry, Stopped
+from unstuck import Corrected, Detected, Event, Notice, Retry, Stopped
 from unstuck.for_clients import describe_fault, spoken
-from unstuck_protocol import Replied
+from unstuck_protocol import Allowed, Deliberate, Replied
 
 from ...printable import printable
 
@@ -33,7 +33,13 @@ class Console:
     def fault(self, fault: BaseException) -> None:
         self.notice(f"A fault of ours, so traffic passes unread: {describe_fault(fault)}")
 
-    def show(self, event: Event) -> None:
+    def show(self, events: list[Event]) -> None:
+        # The notice that explains an answer is news each time; one about the journal, say, is not.
+        explains = any(isinstance(event, Deliberate | Allowed) for event in events)
+        for event in events:
+            self._show(event, explains)
+
+    def _show(self, event: Event, explains: bool) -> None:
         match event:
             case Detected(action="notify"):
                 self.say(f"Noticed ({event.detection.kind}): {event.detection.summary}")
@@ -43,11 +49,9 @@ class Console:
                 self.say(
                     f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
                 )
-            case Enabled() | Disabled():
-                self.say(
-                    f"The guard is {'on' if isinstance(event, Enabled) else 'off'} in this conversation."
-                )
             case Replied():
+                self.say(event.message)
+            case Notice() if explains:
                 self.say(event.message)
             case Notice():
                 self.notice(event.message)

@@ -39,7 +39,11 @@ _WORDS = StreamDelta | StreamEnd
 
 class Conversation:
     def __init__(
-        self, session: RecordedSession, scope: str, amendments: Amendments, show: Callable[[Event], None]
+        self,
+        session: RecordedSession,
+        scope: str,
+        amendments: Amendments,
+        show: Callable[[list[Event]], None],
     ) -> None:
         self.scope = scope
         self.whereabouts = session.whereabouts
@@ -55,6 +59,7 @@ class Conversation:
         # The response was cut. Until one is whole, the same request again is the client's retry.
         self.cuts: list[Corrected] = []
         self.stop: Stopped | None = None
+        self._shown_stop: Stopped | None = None
         self.stopped_in_response = False
         # The correction that the model has yet to read.
         self.owed: Corrected | None = None
@@ -125,7 +130,10 @@ class Conversation:
         self._builder.end_turn()
         self._report(self._builder.take())
         self._leave_to_host()
-        if self.owed and self._amendments.correction_at(entries[index].before):
+        if given := self._amendments.correction_at(entries[index].before):
+            if is_new and not self.owed:
+                # It rested on facts that the history lacks. The agent's answer to it must still count.
+                self._tell(Prompt(self._session.name, given.message or "", "host"))
             self.owed = None
         if not (self.owed or (self.stop and is_new)):
             return
@@ -143,27 +151,20 @@ class Conversation:
 
     def _arrive(self, history: History, *, is_new: bool) -> None:
         is_resent = self._amendments.correction_at(history.head) is not None
-        if not self.owed:
+        correction = None if is_resent else self.owed
+        if correction:
+            self._amendments.file(history.head, Amendment(correction.message))
+        elif not self.owed:
             self._amendments.remove(history.head)
-        elif not is_resent:
-            self._amendments.file(history.head, Amendment(self.owed.message))
-            self._show(self.owed)
-        self._end_rehearsal(self.stop or (None if is_resent else self.owed))
-        if self.stop and self.stop not in self._news and is_new:
-            self._show(self.stop)
-        news, self._news = self._news, []
-        for event in news:
-            if not isinstance(event, Corrected):
-                self._show(event)
+        news: list[Event] = [event for event in self._news if not isinstance(event, Verdict)]
+        if verdict := correction or (self.stop if self.stop is not self._shown_stop else None):
+            news += self._session.record(verdict) if is_new else [verdict]
+        self._session.rehearsing, self._shown_stop, self._news = False, self.stop, []
+        self._show(news)
         self._carried.remember(history.entries)
         self.head, self.answer, self._output, self.response_id = history.head, None, [], ""
         self.summary = _last_summary(history.entries) or self.summary
         self.opening = self.opening or (history.entries[0].mark if history.entries else "")
-
-    def _end_rehearsal(self, verdict: Verdict | None) -> None:
-        if self._session.rehearsing and verdict:
-            self._news += self._session.record(verdict)[1:]
-        self._session.rehearsing = False
 
     def _report_answer(self, messages: list[Record], *, judge_words: bool) -> None:
         for message in messages:
@@ -216,10 +217,11 @@ class Conversation:
 
     def _verdict(self, events: list[Event]) -> Verdict | None:
         verdict: Verdict | None = None
+        self._show(events)
         for event in events:
-            self._show(event)
             if isinstance(event, Stopped):
-                verdict, self.stop, self.stopped_in_response = event, event, True
+                verdict = self.stop = self._shown_stop = event
+                self.stopped_in_response = True
             elif isinstance(event, Corrected):
                 verdict = event
                 self.cuts.append(event)

@@ -99,11 +99,12 @@ def _remove(slots: list[_Slot], beginnings: tuple[Beginning, ...], kept_chars: i
     text = whole.lstrip()
     if not (found := next((beginning for beginning in beginnings if beginning.begins(text)), None)):
         return
-    rest = text[found.chars :]
-    left = len(whole) - len(rest if kept_chars else rest.lstrip())
-    kept = text[:kept_chars]
+    left, kept = len(whole) - len(text) + found.chars, text[:kept_chars]
     for holder, key in slots:
-        holder[key], left, kept = kept + holder[key][left:], max(left - len(holder[key]), 0), ""
+        # A later part may be signed, white space and all.
+        if left > 0:
+            rest, left = holder[key][left:], left - len(holder[key])
+            holder[key], kept = kept + (rest if kept_chars else rest.lstrip()), ""
 
 
 def _is_sealed(part: Record, cut: Amendment) -> bool:

@@ -13,7 +13,9 @@ from ...formats.fields import Record, first
 _TAGGED = re.compile(r"\s*<([\w-]{1,40})>(.*)</\1>\s*", re.DOTALL)
 _BY_PERSON = re.compile(r"user|task|feedback|answer")
 # Aider adds a paragraph of its own to the last prompt.
-_COMMAND = re.compile(r"/?unstuck +(on|off|reset|status) *(?:\Z|\r?\n\r?\n)", re.IGNORECASE)
+_COMMAND = re.compile(
+    r"/?unstuck +(on|off|reset|status|allow(?: +--save)?) *(?:\Z|\r?\n\r?\n)", re.IGNORECASE
+)
 _CORRECTION = re.compile(rf"(?:^|: |>){re.escape(MARKER)} ", re.MULTILINE)
 
 

@@ -16,7 +16,7 @@ RETRY_FOR_S = 30.0
 
 
 class RequestRetries:
-    def __init__(self, config: Config, where: Whereabouts, show: Callable[[Event], None]) -> None:
+    def __init__(self, config: Config, where: Whereabouts, show: Callable[[list[Event]], None]) -> None:
         self._config = config
         self._where = where
         self._show = show
@@ -31,7 +31,7 @@ class RequestRetries:
             self._session.whereabouts, self._session.rehearsing = self._where, True
         for event in self._session.handle(failure, time.time()):
             if isinstance(event, Retry) and anyio.current_time() + event.delay_s < self._give_up_at:
-                self._tell(self._session.record(event))
+                self._show(self._session.record(event))
                 return event.delay_s
             # An error that was never retried is the client's business, and may be routine.
             if isinstance(event, Retry | GaveUp) and event.attempt > 1:
@@ -39,7 +39,7 @@ class RequestRetries:
                     event.reason if isinstance(event, GaveUp) else "The client could not be kept waiting."
                 )
                 stamp = self._session.view.stamp
-                self._tell(
+                self._show(
                     self._session.record(GaveUp(*stamp, event.error_class, event.attempt, None, reason))
                 )
         return None
@@ -47,8 +47,4 @@ class RequestRetries:
     def succeeded(self) -> None:
         if self._session:
             self._session.rehearsing = False
-            self._tell(self._session.handle(RunEnd(""), time.time()))
-
-    def _tell(self, events: list[Event]) -> None:
-        for event in events:
-            self._show(event)
+            self._show(self._session.handle(RunEnd(""), time.time()))

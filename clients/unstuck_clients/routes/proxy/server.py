@@ -10,11 +10,11 @@ import anyio
 import httpx2
 
 from unstuck import InvalidInput
-from unstuck.for_clients import Config, load_config
 
 from .app import App
 from .recovery import DEFAULT_RECOVERY, Recovery
 from .services import Services
+from .sessions import Sessions
 
 
 def serve(
@@ -28,7 +28,7 @@ def serve(
 ) -> None:
     """`on_listening` gets the proxy's URL. Port 0 takes a free one. `state` is the file of amendments."""
     url = _checked(upstream)
-    config = Config({}).under(load_config(Path.cwd(), flags))
+    sessions = Sessions(Path.cwd(), flags)
     try:
         listener = socket.create_server(("127.0.0.1", port), backlog=1024)
     except OSError as error:
@@ -37,8 +37,8 @@ def serve(
     if url.host in ("127.0.0.1", "localhost") and url.port == port:
         listener.close()
         raise InvalidInput("--upstream: that is the proxy's own address")
-    services = Services.start(url, config, recovery, state)
-    for warning in config.warnings:
+    services = Services.start(url, sessions, recovery, state)
+    for warning in sessions.config.warnings:
         services.console.notice(warning)
     try:
         anyio.run(_run, listener, services, lambda: on_listening(f"http://127.0.0.1:{port}"))

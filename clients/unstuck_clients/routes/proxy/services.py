@@ -1,20 +1,19 @@
 """What all requests share."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
 from platformdirs import user_state_path
 
-from unstuck.for_clients import Config
+from unstuck import Event
 
-from ...journal import RecordedSession, Whereabouts
 from .amendments import Amendments
 from .console import Console
 from .conversation import Conversation
 from .conversations import Conversations
 from .recovery import Recovery
+from .sessions import Sessions
 from .upstream import Upstream
 
 
@@ -27,14 +26,17 @@ class Services:
     recovery: Recovery
 
     @classmethod
-    def start(cls, url: httpx2.URL, config: Config, recovery: Recovery, state: Path | None) -> "Services":
-        console, folder = Console(), str(Path.cwd())
+    def start(cls, url: httpx2.URL, sessions: Sessions, recovery: Recovery, state: Path | None) -> "Services":
+        console = Console()
         path = state or user_state_path("unstuck", appauthor=False) / "proxy.sqlite"
         amendments = Amendments(path, console.notice)
 
-        def begin(scope: str) -> Conversation:
-            session = RecordedSession(f"proxy:{os.urandom(4).hex()}", config)
-            session.whereabouts = Whereabouts("proxy", session.name.removeprefix("proxy:"), folder)
-            return Conversation(session, scope, amendments, console.show)
+        def publish(events: list[Event]) -> None:
+            console.show(sessions.save(events))
 
-        return cls(Upstream(url, config, console.show), Conversations(begin), amendments, console, recovery)
+        def begin(scope: str) -> Conversation:
+            return Conversation(sessions.open(), scope, amendments, publish)
+
+        return cls(
+            Upstream(url, sessions.config, console.show), Conversations(begin), amendments, console, recovery
+        )

@@ -72,9 +72,10 @@ def decoded(body: bytes, headers: httpx2.Headers, max_bytes: int) -> bytes | Non
 
 
 class Upstream:
-    def __init__(self, url: httpx2.URL, config: Config, show: Callable[[Event], None]) -> None:
+    def __init__(self, url: httpx2.URL, config: Config, show: Callable[[list[Event]], None]) -> None:
         self._show = show
         self._url = url
+        self.path = url.path.rstrip("/")
         self._config = config
         # A bare transport follows no redirect, keeps no cookie, and heeds no proxy in the environment.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=4)
