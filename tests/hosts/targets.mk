@@ -29,3 +29,21 @@ test-editors: $(READY) .tools/vscode-jsonrpc/package.json
 	$(BIN)/pytest -q tests/hosts/test_editor_example.py
 
 test-hosts: .tools/vscode-jsonrpc/package.json
+
+# Agents that only the proxy can guard.
+.PHONY: test-proxy-hosts
+PROXIED := host-qwen host-aider host-frameworks
+.PHONY: $(PROXIED)
+
+host-qwen: .tools/qwen/package.json
+host-aider host-frameworks: host-%: .tools/%/.ready
+
+test-hosts: $(PROXIED)
+
+test-proxy-hosts: $(READY) $(PROXIED) host-claude-code host-codex
+	$(BIN)/pytest -q tests/hosts/test_proxy.py
+
+.tools/%/.ready: tests/hosts/rig/pins/%.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install -q -r $<
+	touch $@

@@ -31,10 +31,11 @@ class Finished:
 class Host:
     name: str  # as in `unstuck install NAME`
     program_name: str
+    programs_folder = "node_modules/.bin"
     transcript_glob: str  # under HOME
 
     def __init__(self, model):
-        programs = TOOLS / self.name / "node_modules" / ".bin"
+        programs = TOOLS / self.name / self.programs_folder
         self.program = str(programs / self.program_name)
         if not (Path(self.program).exists() and (NODE_BIN / "node").exists()):
             raise FileNotFoundError(f"{self.name} is not installed in {TOOLS}: run `make host-{self.name}`")
