@@ -5,7 +5,7 @@ WITH_PEERS := $(filter 1,$(PEERS))
 PEERS_READY := $(if $(WITH_PEERS),$(PEER_NAMES:%=.tools/peers/%/.ready))
 PEERS_FLAG := $(if $(WITH_PEERS),--peers)
 
-.PHONY: bench soak accuracy accuracy-errors bench-hooks bench-scan
+.PHONY: bench soak accuracy accuracy-errors bench-hooks bench-scan bench-proxy soak-proxy
 
 bench: $(READY) $(PEERS_READY)
 	@$(BIN)/python -m tests.benchmarks.cost $(PEERS_FLAG) $(ARGS)
@@ -28,6 +28,12 @@ bench-hooks: $(READY)
 
 bench-scan: $(READY)
 	@$(BIN)/python -m tests.benchmarks.scan_scale $(ARGS)
+
+bench-proxy: $(READY) .tools/litellm/.ready
+	@$(BIN)/python -m tests.benchmarks.proxy.cost
+
+soak-proxy: $(READY)
+	@$(BIN)/python -m tests.benchmarks.proxy.soak $(ARGS)
 
 # No install script runs, so nothing but the registry is reached.
 # With `--prefix`, npm ignores `overrides` when the path holds a link.
