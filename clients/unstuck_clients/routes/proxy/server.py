@@ -42,6 +42,9 @@ def serve(
         services.console.notice(warning)
     try:
         anyio.run(_run, listener, services, lambda: on_listening(f"http://127.0.0.1:{port}"))
+    except KeyboardInterrupt:
+        # It came in the moment before the server took the signal over.
+        pass
     finally:
         services.conversations.close()
 
