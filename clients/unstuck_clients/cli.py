@@ -14,6 +14,7 @@ _MODULES = {
     "doctor": "doctor",
     "log": "log",
     "status": "sessions",
+    "allow": "sessions",
     "off": "sessions",
     "on": "sessions",
     "reset": "sessions",

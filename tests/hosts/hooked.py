@@ -1,8 +1,12 @@
-"""What the tests of the three hook hosts share."""
+"""What the tests of the hook hosts share."""
 
+import json
+import re
+import sys
 from contextlib import contextmanager
 
 from tests.clients.hooks.machine import kill_daemon
+from tests.clients.install.test_install import USER_FILES
 from tests.hosts.rig import Reply, Shell
 
 CORRECTION = "[unstuck] You appear to be stuck."
@@ -20,13 +24,42 @@ def installed(host, *flags):
         kill_daemon(host.runtime)
 
 
+def trust_hooks(codex):
+    """What a person does in /hooks."""
+    server = codex.spawn([codex.program, "app-server"], stdin=-1)
+    client = {"clientInfo": {"name": "test", "version": "1"}}
+    for id, (method, params) in enumerate(
+        [("initialize", client), ("hooks/list", {"cwds": [str(codex.cwd)]})]
+    ):
+        print(json.dumps({"id": id, "method": method, "params": params}), file=server.stdin, flush=True)
+        answer = next(message for message in map(json.loads, server.stdout) if message.get("id") == id)
+    server.communicate(timeout=60)
+    with (codex.home / ".codex/config.toml").open("a") as config:
+        for hook in answer["result"]["data"][0]["hooks"]:
+            if hook["trustStatus"] != "trusted":
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
+
+@contextmanager
+def guarded(host, python=sys.executable):
+    """Installed and trusted, with `python` in the entries."""
+    with installed(host):
+        path = host.home / USER_FILES[host.name]
+        text, count = re.subn(r'(?<="command": ")\S+', str(python), path.read_text())
+        assert count
+        path.write_text(text)
+        if host.name == "codex":
+            trust_hooks(host)
+        yield host
+
+
 def corrections(requests):
     """How many corrections each request holds."""
     return [request.text.count(CORRECTION) for request in requests]
 
 
 def status(host):
-    return host.execute(["unstuck", "status"]).stdout
+    return host.execute(["unstuck", "status", "--all"]).stdout
 
 
 def healthy_work():

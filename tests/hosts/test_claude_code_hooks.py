@@ -2,7 +2,7 @@ import pytest
 
 from tests.hosts import hooked
 from tests.hosts.hooked import DONE, LOOP, corrections, status
-from tests.hosts.rig import Call, Reply
+from tests.hosts.rig import Call, HttpError, Reply
 
 
 @pytest.fixture
@@ -24,6 +24,14 @@ def test_a_loop_is_corrected_once_and_stopped_until_the_person_says_otherwise(ag
     model.script = lambda request: DONE
     agent.execute(["unstuck", "reset"])
     assert "All done." in agent.run("continue", "--continue").stdout
+
+
+def test_runs_that_end_in_one_api_error_are_corrected_then_stopped(agent, model):
+    model.script = lambda request: HttpError(400, "messages.1: ids must be unique")
+    agent.run("Fix the build")
+    runs = [agent.run("continue", "--continue") for _ in range(6)]
+    assert "unstuck stopped the agent" in runs[-1].stdout
+    assert corrections(model.requests)[-1] == 1
 
 
 def test_a_healthy_run_is_untouched(agent, model):

@@ -4,26 +4,10 @@ import sys
 import pytest
 
 from tests.hosts import hooked
-from tests.hosts.hooked import DONE, LOOP, corrections, status
+from tests.hosts.hooked import DONE, LOOP, corrections, status, trust_hooks
 from tests.hosts.rig import Call, Reply
 
 DENIED = "blocked by PreToolUse hook"
-
-
-def trust_hooks(codex):
-    """What a person does in /hooks."""
-    server = codex.spawn([codex.program, "app-server"], stdin=-1)
-    client = {"clientInfo": {"name": "test", "version": "1"}}
-    for id, (method, params) in enumerate(
-        [("initialize", client), ("hooks/list", {"cwds": [str(codex.cwd)]})]
-    ):
-        print(json.dumps({"id": id, "method": method, "params": params}), file=server.stdin, flush=True)
-        answer = next(message for message in map(json.loads, server.stdout) if message.get("id") == id)
-    server.communicate(timeout=60)
-    with (codex.home / ".codex/config.toml").open("a") as config:
-        for hook in answer["result"]["data"][0]["hooks"]:
-            if hook["trustStatus"] != "trusted":
-                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
 @pytest.fixture
@@ -41,7 +25,7 @@ def test_a_loop_is_corrected_once_and_then_its_calls_are_denied(agent, model):
     model.script = until_denied
     run = agent.run("Find the folder")
     assert corrections(model.requests) == [0] * 4 + [1] * 6
-    assert "unstuck stopped the agent" in run.stderr and "`unstuck run`" in run.stderr
+    assert "This run is stopped" in run.stderr
 
     agent.run("continue", "resume", "--last")
     assert len(model.requests) == 10
@@ -73,6 +57,16 @@ def test_a_patch_that_keeps_failing_is_corrected(agent, model):
     model.script = [Reply(calls=[patch])] * 5 + [DONE]
     agent.run("Change the file")
     assert corrections(model.requests) == [0] * 5 + [1]
+
+
+@pytest.mark.parametrize("call", [Call("nosuch", {}), Call("exec_command", {"command": "make"})])
+def test_calls_that_codex_rejects_are_seen_at_once_and_corrected_at_the_first_chance(agent, model, call):
+    seen = []
+    look = Reply(calls=[call], before=lambda: seen.append(status(agent)))
+    model.script = [Reply(calls=[call])] * 9 + [look, DONE, DONE]
+    agent.run("Build it")
+    assert "watching, 1 correction" in seen[0]
+    assert corrections(model.requests) == [0] * 11 + [1]
 
 
 def test_calls_made_from_code_are_guarded_too(agent, model):

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from tests.hosts import hooked
@@ -27,6 +25,13 @@ def test_a_loop_that_both_guards_see_is_corrected_once_then_stopped(agent, model
     assert "unstuck stopped the agent" in run.stderr and "  stopped, 1 correction" in status(agent)
 
 
+def test_allow_after_both_guards_saw_a_loop_names_the_real_call(agent, model):
+    model.script = lambda request: LOOP
+    agent.run("Find the folder")
+    agent.execute(["unstuck", "allow", "--save"])
+    assert "missing" in (agent.cwd / "unstuck.toml").read_text()
+
+
 def test_a_loop_that_only_we_see_is_corrected_once_and_stays_stopped(agent, model):
     def script(request):
         arguments = {"command": "ls missing-folder", "description": f"Try {request.index}"}
@@ -51,15 +56,10 @@ def test_killing_the_daemon_does_not_hurt_the_agent(agent, model):
     assert run.stderr.count("had died") == 1
 
 
-def test_a_python_that_is_gone_does_not_hurt_the_agent(agent, model):
-    settings = agent.home / ".gemini/settings.json"
-    text = settings.read_text()
-    folder = sys.executable.rpartition("/")[0]
-    assert folder in text
-    settings.write_text(text.replace(folder, "/gone"))
-    model.script = [Reply(calls=[Shell("echo abc | tr a-z A-Z")]), DONE]
-    assert "All done." in agent.run("Shout").stdout
-    assert "ABC" in model.requests[1].text
+def test_calls_that_gemini_rejects_are_corrected_then_stopped(agent, model):
+    model.script = lambda request: Reply(calls=[Call("run_shell_command", {"cmd": "make"})])
+    assert "unstuck stopped the agent" in agent.run("Build it").stderr
+    assert corrections(model.requests) == [0] * 4 + [1] * 4
 
 
 def test_a_stuck_subagent_is_stopped_and_the_main_agent_told(agent, model):

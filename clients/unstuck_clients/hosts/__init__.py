@@ -1,7 +1,9 @@
 """All that unstuck knows of each host, one folder a host. A host has a part if its folder has that module.
 
 install       TARGET: where its settings lie, and what `unstuck install` writes there
-hooks         `State`, `read`, `output` and `sample_run`: its hook events
+hooks         `State`, `read`, `output` and `sample_run`: its hook events. In its shell,
+              `SESSION_VARIABLE` holds the session's id, or else `SHELL_VARIABLE` is set. Where its payloads
+              differ from the other hosts', `normalised` reads one and `encoded` writes one.
 command_line  SYNTAX: how to resume a conversation
 stream        what it prints when headless
 live          TRANSLATOR: one that `run` uses in its place, and that may also read the host's files

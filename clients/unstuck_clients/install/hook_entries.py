@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -36,6 +36,8 @@ class HookEntries:
     added_later: Collection[str] = ()
     # Events at which the host shows the person nothing but a failure.
     failing_on_purpose: Collection[str] = ()
+    # Where an event's entry has other values.
+    fields_at: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     # The output that shows the person a text.
     notice: Callable[[str], object] = lambda text: {"systemMessage": text}
     # The file holds nothing else, unless the person has added to it.
@@ -65,7 +67,8 @@ class HookEntries:
         for event in self.missing_events(document):
             matcher = {"matcher": self.events[event]} if self.events[event] else {}
             command = self.command(event, project=project)
-            group = {**matcher, "hooks": [{"type": "command", "command": command, **self.fields}]}
+            fields = {**self.fields, **self.fields_at.get(event, {})}
+            group = {**matcher, "hooks": [{"type": "command", "command": command, **fields}]}
             if event in document.data["hooks"]:
                 document.append(("hooks", event), group)
             else:

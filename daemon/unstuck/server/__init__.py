@@ -1,6 +1,7 @@
 """`unstuck serve`: puts the daemon together and runs it."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from .stdio import serve_stdio
 from .table import SessionTable
 from .unix_socket import SocketServer
 
+_IMPORTED_LATE = ("importlib.metadata", "platformdirs", "re2", "structlog", "tomlkit")
+
 
 def serve(
     *,
@@ -36,6 +39,9 @@ def serve(
     for warning in table.default_config.warnings:
         log("warning", warning)
 
+    if socket:
+        _import_the_rest()
+
     async def run() -> None:
         daemon = Daemon(Router(Hub(table, log)), FRAMINGS[framing])
         async with anyio.create_task_group() as tasks:
@@ -50,3 +56,9 @@ def serve(
         raise refusals.exceptions[0] from None
     finally:
         log.close()
+
+
+def _import_the_rest() -> None:
+    """A shared daemon may outlive its installation, so it loads now what others load at need."""
+    for name in _IMPORTED_LATE:
+        import_module(name)

@@ -1,4 +1,4 @@
-"""A throwaway user, and the three hosts' hook events."""
+"""A throwaway user, and the hosts' hook events."""
 
 import contextlib
 import itertools
@@ -15,14 +15,14 @@ import tempfile
 from pathlib import Path
 
 UNSTUCK = str(Path(sys.executable).with_name("unstuck"))
-HOOK_HOSTS = ["claude-code", "codex", "gemini"]
+HOOK_HOSTS = ["claude-code", "codex", "copilot", "gemini"]
 FAILURE = "make: *** No rule to make target 'check'.  Stop."
 
 
-def daemon_pid(runtime):
+def daemon_pid(runtime, name="daemon.sock"):
     with socket.socket(socket.AF_UNIX) as probe, contextlib.chdir(runtime):
         try:
-            probe.connect("unstuck/daemon.sock")
+            probe.connect(f"unstuck/{name}")
         except OSError:
             return None
         level, option = (0, 2) if sys.platform == "darwin" else (socket.SOL_SOCKET, socket.SO_PEERCRED)
@@ -30,14 +30,15 @@ def daemon_pid(runtime):
 
 
 def kill_daemon(runtime):
-    """Returns once it is gone, with whether there was one."""
-    if not (pid := daemon_pid(runtime)):
-        return False
-    with socket.socket(socket.AF_UNIX) as witness, contextlib.chdir(runtime):
-        witness.connect("unstuck/daemon.sock")
-        os.kill(pid, signal.SIGKILL)
-        assert select.select([witness], [], [], 30)[0]
-    return True
+    """Returns once all are gone, with whether there was one."""
+    names = [path.name for path in runtime.glob("unstuck/daemon*.sock")]
+    running = {name: pid for name in names if (pid := daemon_pid(runtime, name))}
+    for name, pid in running.items():
+        with socket.socket(socket.AF_UNIX) as witness, contextlib.chdir(runtime):
+            witness.connect(f"unstuck/{name}")
+            os.kill(pid, signal.SIGKILL)
+            assert select.select([witness], [], [], 30)[0]
+    return bool(running)
 
 
 class Machine:
@@ -66,7 +67,12 @@ class Machine:
 class Answer(dict):
     @property
     def context(self):
-        return self.get("hookSpecificOutput", {}).get("additionalContext", "")
+        return self.get("hookSpecificOutput", {}).get("additionalContext", self.get("additionalContext", ""))
+
+    @property
+    def refusal(self):
+        """What the person reads in place of an answer to their prompt."""
+        return self.get("reason", "") if self.get("decision") == "block" else self.stop
 
     @property
     def stop(self):
@@ -74,6 +80,8 @@ class Answer(dict):
         specific = self.get("hookSpecificOutput", {})
         if specific.get("permissionDecision") == "deny":
             return specific["permissionDecisionReason"]
+        if self.get("interrupt"):
+            return self["message"]
         return self["stopReason"] if self.get("continue") is False else ""
 
 
@@ -82,7 +90,9 @@ class Agent:
 
     def __init__(self, machine, host, session, fields):
         self.machine, self.host, self.session = machine, host, session
-        self.fields = {"session_id": session, "cwd": str(machine.cwd)} | fields
+        self.transcript = machine.root / f"{os.urandom(4).hex()}.jsonl"
+        place = {"cwd": str(machine.cwd), "transcript_path": str(self.transcript)}
+        self.fields = {"session_id": session} | place | fields
         self.commands = [[UNSTUCK, "hook", host]]
         self._ids = itertools.count()
 
@@ -92,7 +102,17 @@ class Agent:
         assert [(it.returncode, it.stderr) for it in answers] == [(0, "")] * len(answers)
         spoken = [it.stdout for it in answers if it.stdout]
         assert len(spoken) <= 1
-        return Answer(json.loads(spoken[0]) if spoken else {})
+        answer = Answer()
+        for line in map(json.loads, "".join(spoken).splitlines()):
+            if line.get("type") == "progress":
+                line = {"systemMessage": f"{answer.get('systemMessage', '')}\n{line['message']}".strip()}
+            answer |= line
+        return answer
+
+    def save(self, *records):
+        """Adds to the host's transcript."""
+        with self.transcript.open("a") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)
 
     def prompt(self, text="Fix the build", **fields):
         return self.send(
@@ -107,6 +127,10 @@ class Agent:
         if self.host == "codex":
             before = self.send("PreToolUse", **call)
             return before if before.stop else self.send("PostToolUse", **call, tool_response=result)
+        if self.host == "copilot":
+            before = self.send("PreToolUse", **call) or self.send("PermissionRequest")
+            ended = {"text_result_for_llm": f"{result}\n<shellId: {number} completed with exit code 2>"}
+            return before if before.stop else self.send("PostToolUse", **call, tool_result=ended)
         content = f"<untrusted_context>\nOutput: {result}\nProcess Group PGID: {number}\n</untrusted_context>"
         del call["tool_use_id"]
         return self.send("AfterTool", **call, tool_response={"llmContent": content})
@@ -114,6 +138,9 @@ class Agent:
     def finish(self, text, **fields):
         if self.host == "gemini":
             return self.send("AfterAgent", prompt_response=text, **fields)
+        if self.host == "copilot":
+            self.save({"type": "assistant.message", "data": {"content": text}})
+            return self.send("Stop", **fields)
         return self.send("Stop", last_assistant_message=text, **fields)
 
     def loop(self, times=4):

@@ -1,15 +1,21 @@
 """The per-user daemon, and what happens when something is wrong with it."""
 
+import ast
 import json
 import os
+import resource
+import shutil
 import signal
 import stat
+import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.clients.hooks.machine import UNSTUCK, daemon_pid, kill_daemon
+from tests.support import ROOT
 
 
 def test_ten_racing_hooks_start_one_private_detached_daemon(machine):
@@ -47,6 +53,67 @@ def test_a_hung_daemon_lets_the_agent_go_on_and_is_named_once(machine):
     # The correction that was due meanwhile never reached the model, so it does not count towards a stop.
     machine.unstuck("status")
     assert agent.loop().context
+
+
+def test_each_session_has_the_settings_of_its_own_environment(machine):
+    (machine.root / "other/unstuck").mkdir(parents=True)
+    (machine.root / "other/unstuck/config.toml").write_text("watch_only = true")
+    plain = machine.agent("claude-code", "plain")
+    plain.prompt()
+    machine.env["XDG_CONFIG_HOME"] = str(machine.root / "other")
+    assert list(machine.agent("claude-code", "watched").loop()) == ["systemMessage"]
+    del machine.env["XDG_CONFIG_HOME"]
+    assert plain.loop().context
+    assert "is off" in machine.unstuck("off", "watched").stdout
+
+
+@pytest.mark.parametrize("change", [lambda copy: os.utime(copy / "launch.py", (1, 1)), shutil.rmtree])
+def test_a_daemon_whose_installation_changed_is_replaced_and_off_stays_off(machine, change):
+    copy = shutil.copytree(ROOT / "clients/unstuck_clients", machine.root / "old/unstuck_clients")
+    old = machine.agent("claude-code", "early")
+    old.commands = [["/usr/bin/env", f"PYTHONPATH={copy.parent}", UNSTUCK, "hook", "claude-code"]]
+    old.prompt("unstuck off")
+    first = daemon_pid(machine.runtime)
+    assert machine.agent("codex").prompt() == {} and daemon_pid(machine.runtime) == first
+    change(copy)
+    assert machine.agent("claude-code", "early").prompt() == {}
+    assert daemon_pid(machine.runtime) not in (first, None)
+    assert "early  off" in machine.unstuck("status").stdout
+
+
+def test_the_shared_daemon_has_loaded_all_that_it_may_need_before_it_listens(machine):
+    sources = [*ROOT.glob("daemon/**/*.py"), *ROOT.glob("clients/unstuck_clients/journal/*.py")]
+    late = {
+        getattr(node, "module", None) or node.names[0].name
+        for source in sources
+        for node in ast.walk(ast.parse(source.read_text()))
+        if isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset and not getattr(node, "level", 0)
+    }
+    socket, log = machine.root / "socket", machine.root / "imports"
+    with log.open("w") as stderr:
+        command = [sys.executable, "-v", UNSTUCK, "serve", "--journal", "--socket", socket]
+        with subprocess.Popen(command, env=machine.env, cwd=machine.cwd, stderr=stderr) as daemon:
+            while not socket.exists() and daemon.poll() is None:
+                time.sleep(0.05)
+            loaded = log.read_text()
+            daemon.terminate()
+    assert "re2" in late and [name for name in late if f"import '{name}'" not in loaded] == []
+
+
+def test_on_a_full_disk_a_correction_is_delivered_or_does_not_count(machine):
+    def send(name, **fields):
+        event = json.dumps({**agent.fields, "hook_event_name": name, **fields})
+        full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))}
+        return machine.unstuck("hook", "claude-code", input=event, **full).stdout
+
+    agent = machine.agent("claude-code")
+    for _ in range(3):
+        agent.prompt("continue")
+        send("StopFailure", error="invalid_request")
+    assert "0 corrections" in machine.unstuck("status").stdout
+    assert len(machine.unstuck("log", "--json").stdout.splitlines()) == 1
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": "Exit code 2"}
+    assert "You appear to be stuck" in send("PostToolBatch", tool_calls=[call] * 4)
 
 
 def open_to_others(folder):

@@ -1,4 +1,4 @@
-"""What all three hosts get."""
+"""What all hook hosts get."""
 
 import json
 from pathlib import Path
@@ -20,12 +20,15 @@ def test_a_loop_is_corrected_then_stopped_until_a_new_instruction(warm, host):
 
     verdict = agent.loop()
     assert not verdict.context
-    reason = agent.call().stop if host == "codex" else verdict.stop
-    assert "4 times" in reason and f"unstuck reset {host}:{agent.session}" in reason
+    reason = verdict["stopReason" if host == "gemini" else "systemMessage"]
+    assert "4 times" in reason and "`make check`" in reason and '"unstuck allow"' in reason
+    assert reason.count("\n") == 1 and agent.session not in reason
+    assert json.dumps(verdict).count("4 times") == 1
 
-    assert agent.finish("Stopped.").stop
-    assert agent.prompt("continue").stop
-    assert agent.prompt("Fix the build").stop
+    later = [agent.call(), agent.finish("Stopped.")]
+    assert later[0].stop and (later[1].stop or host == "copilot")
+    assert "4 times" not in str(later) and "allow" not in str(later)
+    assert agent.prompt("continue").refusal == agent.prompt("Fix the build").refusal == reason
     assert agent.prompt("Write the missing Makefile rule instead") == {}
     assert agent.call() == {}
 
@@ -39,10 +42,9 @@ def test_a_command_whose_result_moves_on_is_left_alone(warm, host):
     assert agent.finish("All pass.") == {}
 
 
-@pytest.mark.parametrize(
-    ("host", "decision"), [("claude-code", "block"), ("codex", "block"), ("gemini", "deny")]
-)
-def test_runs_that_end_alike_are_corrected_at_their_end(warm, host, decision):
+@every_host
+def test_runs_that_end_alike_are_corrected_at_their_end(warm, host):
+    decision = "deny" if host == "gemini" else "block"
     agent = warm.agent(host)
     answers = []
     for text in ("Fix the build", "continue", "continue"):
@@ -74,7 +76,7 @@ def test_reorientation_reaches_the_model_when_it_is_on(warm, host):
     agent = in_project(warm, host, "reorient", "checkpoints = true\nintervals = [2, 50]")
     answers = []
     for word in ("alpha", "beta", "gamma"):
-        if host == "codex":
+        if host in ("codex", "copilot"):
             answers.append(agent.send("PreToolUse", tool_name="Bash", tool_input={}))
         elif host == "gemini":
             assert agent.send("BeforeModel", llm_request={"messages": []}) == {}
@@ -84,15 +86,20 @@ def test_reorientation_reaches_the_model_when_it_is_on(warm, host):
 
 @every_host
 def test_a_call_counts_once_with_the_users_hooks_and_the_projects(warm, host):
-    file = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}.get(
-        host, ".gemini/settings.json"
-    )
+    files = {
+        "claude-code": ".claude/settings.json",
+        "codex": ".codex/hooks.json",
+        "gemini": ".gemini/settings.json",
+    }
+    copilots = {warm.home: ".copilot/hooks/unstuck.json", warm.cwd: ".github/hooks/unstuck.json"}
     agent = warm.agent(host)
     agent.commands = []
     warm.env["PATH"] = str(Path(UNSTUCK).parent)
     for folder, flags in ((warm.home, []), (warm.cwd, ["--project"])):
         warm.unstuck("install", host, *flags)
-        groups = next(iter(json.loads((folder / file).read_text())["hooks"].values()))
+        groups = next(
+            iter(json.loads((folder / files.get(host, copilots[folder])).read_text())["hooks"].values())
+        )
         agent.commands.append(["/bin/sh", "-c", groups[0]["hooks"][0]["command"]])
     assert agent.loop().context
     del agent.commands[0]
@@ -129,3 +136,56 @@ def test_a_huge_result_and_half_an_emoji_are_judged_like_any_other(warm):
     agent = warm.agent("claude-code")
     assert agent.call("cat log", "a line of the log\n" * 900_000) == {}
     assert [bool(agent.call(result="error \ud83d").context) for _ in range(4)] == [False] * 3 + [True]
+
+
+@every_host
+def test_the_persons_commands_work_as_prompts_and_never_reach_the_model(warm, host):
+    agent = warm.agent(host)
+    agent.prompt()
+    agent.get_stopped()
+    status = agent.prompt("unstuck status").refusal
+    assert "is stopped" in status and "Settings" not in status
+    assert "tell the agent to continue" in agent.prompt(" Unstuck allow\n").refusal
+    assert agent.prompt("continue") == {} and agent.loop() == {}
+    assert "off. unstuck on" in agent.prompt("`unstuck off`").refusal
+    assert agent.prompt("Why is unstuck off?") == {}
+
+
+def test_only_the_person_can_give_a_command(warm):
+    agent = warm.agent("claude-code")
+    assert agent.prompt("unstuck off", source="system") == {}
+    assert warm.agent("claude-code", agent.session, agent_id="a").prompt("unstuck off") == {}
+    assert agent.loop().context
+
+
+def test_allow_reaches_a_stopped_subagent(warm):
+    main = warm.agent("claude-code")
+    main.prompt()
+    stuck = warm.agent("claude-code", main.session, agent_id="a").get_stopped()
+    assert "lifted" in main.prompt("unstuck allow").refusal
+    assert stuck.loop() == {}
+
+
+SAID = "unstuck: deliberate. I rerun the flaky check until it fails."
+REPLIES = {
+    "claude-code": {"type": "assistant", "message": {"content": [{"type": "text", "text": SAID}]}},
+    "codex": {"type": "response_item", "payload": {"role": "assistant", "content": SAID}},
+    "copilot": {"type": "assistant.message", "data": {"content": SAID}},
+    "gemini": {"type": "gemini", "content": SAID},
+}
+
+
+@every_host
+def test_the_agent_may_answer_in_its_reply(warm, host):
+    agent = warm.agent(host)
+    agent.prompt()
+    assert "unstuck: deliberate" in agent.loop().context
+    agent.save(REPLIES[host])
+    assert not any(it.context or it.stop for it in [agent.call() for _ in range(5)])
+
+
+def test_the_agent_may_answer_in_a_call(warm):
+    agent = warm.agent("claude-code")
+    agent.loop()
+    assert "deliberate" in agent.call(f"make check # {SAID}")["systemMessage"]
+    assert agent.loop() == {}

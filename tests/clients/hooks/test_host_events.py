@@ -18,7 +18,7 @@ WARNING = "System: Potential loop detected. Details: Repeated tool call: Bash wi
 def test_claude_code_says_who_spoke_only_where_it_knows(warm, text, source, lifts):
     agent = warm.agent("claude-code")
     agent.prompt()
-    assert bool(agent.get_stopped().prompt(text, source=source).stop) is not lifts
+    assert bool(agent.get_stopped().prompt(text, source=source).refusal) is not lifts
 
 
 def test_claude_codes_scheduled_runs_may_say_the_same(warm):
@@ -31,7 +31,7 @@ def test_claude_codes_scheduled_runs_may_say_the_same(warm):
 def test_claude_codes_scheduled_prompt_lifts_no_stop(warm):
     agent = warm.agent("claude-code")
     agent.finish("Scheduled.", session_crons=[{"id": "a", "prompt": "Check the deployment"}])
-    assert agent.get_stopped().prompt("Check the deployment").stop
+    assert agent.get_stopped().prompt("Check the deployment").refusal
     assert agent.send("SessionEnd") == {}
     assert agent.prompt("Look at the linker") == {}
 
@@ -63,12 +63,61 @@ def test_a_codex_patch_with_no_result_has_failed(warm, patches, corrected):
     assert not any(before) and bool(last.context) is corrected
 
 
-def test_codex_is_pointed_to_run_and_keeps_its_result(warm):
+def test_claude_codes_runs_that_end_in_one_api_error_are_corrected_then_stopped(warm):
+    agent, answers = warm.agent("claude-code"), []
+    while len(answers) < 9 and not (answers and answers[-1].refusal):
+        answers.append(agent.prompt("continue"))
+        said = "API Error: 400 tool_use ids must be unique"
+        assert agent.send("StopFailure", error="unknown", last_assistant_message=said) == {}
+    assert [bool(it.context) for it in answers] == [False] * 3 + [True] + [False] * 3
+    assert "unstuck corrected" in answers[3]["systemMessage"]
+    assert answers[-1].refusal.count("unstuck stopped") == 1
+
+
+def test_a_compaction_shows_nothing_of_a_stop(warm):
+    assert warm.agent("claude-code").get_stopped().send("PostCompact") == {}
+
+
+def test_a_first_batch_of_equal_calls_is_only_corrected(warm):
+    agent = warm.agent("claude-code")
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": "Exit code 2"}
+    answer = agent.send("PostToolBatch", tool_calls=[call] * 9)
+    assert answer.context and not answer.stop
+
+
+def test_claude_codes_hooks_leave_copilots_events_alone(machine):
+    machine.env["COPILOT_CLI"] = "1"
+    assert machine.agent("claude-code", timestamp="2026-01-01T00:00:00Z").loop() == {}
+
+
+def rejected_by_codex(number):
+    call = {"type": "function_call", "name": "nosuch", "arguments": "{}", "call_id": f"c{number}"}
+    output = {"type": "function_call_output", "output": "unsupported call: nosuch", "call_id": f"c{number}"}
+    return [{"type": "response_item", "payload": it} for it in (call, output)]
+
+
+def test_codexs_rejected_calls_are_corrected_at_the_first_chance_and_not_stopped_unheard(warm):
     agent = warm.agent("codex")
-    agent.loop()
-    verdict = agent.loop()
-    assert list(verdict) == ["systemMessage"] and "`unstuck run`" in verdict["systemMessage"]
-    assert "`unstuck run`" in agent.call("ls", "a").stop
+    agent.prompt()
+    agent.save(*(record for number in range(25) for record in rejected_by_codex(number)))
+    answer = agent.finish("I could not do it.")
+    assert answer["decision"] == "block" and "`nosuch`" in answer["reason"] and not answer.stop
+
+
+def test_a_codex_call_whose_rejection_is_read_later_counts_once(warm):
+    agent, answers = warm.agent("codex"), []
+    agent.prompt()
+    agent.save({"type": "response_item", "payload": {"type": "function_call", "call_id": "never answered"}})
+    for number in range(4):
+        for record in rejected_by_codex(number):
+            agent.save(record)
+            answers.append(agent.send("PreToolUse", tool_name="Bash"))
+    assert [bool(it.context) for it in answers] == [False] * 7 + [True]
+
+
+def test_copilot_denies_a_tool_that_asks_for_no_permission(warm):
+    agent = warm.agent("copilot").get_stopped()
+    assert [bool(agent.send("PreToolUse", tool_name="Read").stop) for _ in range(2)] == [False, True]
 
 
 def before_model(agent, *texts):
@@ -80,7 +129,7 @@ def test_geminis_warning_after_our_correction_becomes_the_stop(warm):
     agent = warm.agent("gemini")
     assert agent.loop().context
     assert "unstuck stopped" in before_model(agent, WARNING).stop
-    assert agent.prompt("continue").stop
+    assert agent.prompt("continue").refusal
 
 
 def test_geminis_warning_about_other_calls_is_left_to_gemini(warm):

@@ -11,6 +11,7 @@ USER_FILES = {
     "pi": ".pi/agent/extensions/unstuck.ts",
     "claude-code": ".claude/settings.json",
     "codex": ".codex/hooks.json",
+    "copilot": ".copilot/hooks/unstuck.json",
     "gemini": ".gemini/settings.json",
     "opencode": ".config/opencode/plugins/unstuck.ts",
 }
@@ -45,7 +46,7 @@ def test_it_shows_the_change_makes_it_once_and_takes_it_back(machine, host, name
     assert "already installed" in machine.unstuck("install", host).stdout
     assert files(machine.home) == written
     assert machine.unstuck("uninstall", host).returncode == 0
-    assert files(machine.home) == ({} if name.endswith(".ts") else {name: b"{}\n"})
+    assert files(machine.home) == ({} if "/unstuck." in name else {name: b"{}\n"})
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,7 @@ def test_it_shows_the_change_makes_it_once_and_takes_it_back(machine, host, name
         ("pi", "PI_CODING_AGENT_DIR", "extensions/unstuck.ts", ".pi/extensions/unstuck.ts"),
         ("claude-code", "CLAUDE_CONFIG_DIR", "settings.json", ".claude/settings.json"),
         ("codex", "CODEX_HOME", "hooks.json", ".codex/hooks.json"),
+        ("copilot", "COPILOT_HOME", "hooks/unstuck.json", ".github/hooks/unstuck.json"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", ".gemini/settings.json"),
         ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/unstuck.ts", ".opencode/plugins/unstuck.ts"),
     ],

@@ -28,6 +28,7 @@ class ClaudeCode(Host):
     name = "claude-code"
     program_name = "claude"
     transcript_glob = ".claude/projects/**/*.jsonl"
+    terminal = ["--permission-mode", "default"], "for shortcuts"
 
     def configure(self):
         self.env |= {
@@ -42,6 +43,7 @@ class ClaudeCode(Host):
         # The answers to what its terminal interface asks at the first start.
         answers = {
             "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
             "customApiKeyResponses": {"approved": [KEY]},
             "projects": {str(self.cwd): {"hasTrustDialogAccepted": True}},
         }
@@ -81,6 +83,7 @@ trust_level = "trusted"
 class Codex(Host):
     name = program_name = "codex"
     transcript_glob = ".codex/sessions/**/rollout-*"
+    terminal = ["-m", "scripted"], "scripted default"
 
     def configure(self):
         self.env["MOCK_API_KEY"] = KEY
@@ -109,6 +112,7 @@ allowRedirection = true
 class Gemini(Host):
     name = program_name = "gemini"
     transcript_glob = ".gemini/tmp/*/chats/**/*.json*"
+    terminal = [], "Type your message"
 
     def configure(self):
         self.env |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": KEY}
@@ -164,6 +168,7 @@ class Opencode(Host):
 class Copilot(Host):
     name = program_name = "copilot"
     transcript_glob = ".copilot/session-state/*/events.jsonl"
+    terminal = ["--allow-all"], "? help"
 
     def configure(self):
         self.env |= {

@@ -33,6 +33,7 @@ class Host:
     program_name: str
     programs_folder = "node_modules/.bin"
     transcript_glob: str  # under HOME
+    terminal: tuple[list[str], str]  # the flags of its terminal interface, and what that shows when ready
 
     def __init__(self, model):
         programs = TOOLS / self.name / self.programs_folder

@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-WAIT_S = 120
+WAIT_S = 90
 
 
 class Terminal:
@@ -34,13 +34,24 @@ class Terminal:
     def wait_for(self, text, times=1):
         self.wait_until(lambda: self.words.count(text) >= times)
 
+    def wait_until_still(self):
+        """A host at work keeps a spinner or a clock moving."""
+        screens = []
+        self.wait_until(lambda: screens.append(self.screen) or screens[-8:] == screens[-1:] * 8)
+
     def press(self, *keys):
         self._tmux("send-keys", *keys)
 
     def submit(self, text):
-        shown = self.words.count(text.lstrip("!"))
+        # Claude Code puts a prompt that was refused back into its editor.
+        self.press("C-u")
+        if text.startswith("!"):
+            self.press("-l", "!")
+            time.sleep(0.5)
+        text = text.removeprefix("!")
+        shown = self.words.count(text)
         self.press("-l", text)
-        self.wait_until(lambda: self.words.count(text.lstrip("!")) > shown)
+        self.wait_until(lambda: self.words.count(text) > shown)
         # Enter right after a burst of keys is taken for part of a paste.
         time.sleep(1)
         self.press("Enter")

@@ -12,8 +12,14 @@ def _obstacles(settings: Json, path: Path) -> Iterator[Diagnosis]:
 
 
 _EVENTS = ["UserPromptSubmit", "PostToolBatch", "PostCompact", "Stop", "SubagentStop", "SessionEnd"]
+_LATER = ["PostToolUse", "PostToolUseFailure", "StopFailure"]
 _HOOKS = HookEntries(
-    "claude-code", dict.fromkeys(_EVENTS), {"timeout": 15}, _obstacles, failing_on_purpose=["SessionEnd"]
+    "claude-code",
+    dict.fromkeys([*_EVENTS, *_LATER]),
+    {"timeout": 15},
+    _obstacles,
+    added_later=_LATER,
+    failing_on_purpose=["SessionEnd"],
 )
 TARGET = Target(
     "Claude Code", "claude", {"CLAUDE_CONFIG_DIR": ""}, ".claude", ".claude", "settings.json", _HOOKS

@@ -1,54 +1,74 @@
 """Codex's hook events."""
 
-from ...formats.content import digest_of
-from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, prompt, tool_result
-from ...routes.hook.state import HookState
-from ...routes.hook.step import HookAnswer, HookStep
+import json
+from contextlib import suppress
 
+from ...formats.content import digest_of, text_of
+from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, answer_in, prompt, tool_result
+from ...routes.hook.state import REMEMBERED, HookState
+from ...routes.hook.step import HookAnswer, HookStep
+from ...routes.hook.transcript import Transcript
+from .output import is_rejection
+
+SESSION_VARIABLE = "CODEX_THREAD_ID"
 _PATCH = "apply_patch"
-_CANNOT_STOP = "Codex's hooks cannot end a turn, so its calls are denied. For a real stop, use `unstuck run`."
+_OUT_OF_REACH = (
+    "unstuck: the agent keeps making calls that Codex rejects, where no hook reaches it. Press Esc."
+)
 
 
 class State(HookState):
+    # Entries from the first release have no hook for the start of a turn.
+    sees_requests = False
+
     def __init__(self) -> None:
         # For each agent: its last event was a result, or the digest of a patch that has had none yet.
         self.last: dict[str, str | bool] = {}
 
 
 def read(event: Json, state: State) -> HookStep | None:
-    subagent = event.get("agent_id")
-    last = state.last.pop(subagent or "", None)
-    match event["hook_event_name"]:
-        case "UserPromptSubmit":
-            return HookStep(prompt(event.get("prompt")), subagent=subagent, reaches_model=True)
+    subagent, rollout = event.get("agent_id"), Transcript(event.get("transcript_path"), state)
+    name, last = event["hook_event_name"], state.last.pop(subagent or "", None)
+    if name == "UserPromptSubmit":
+        rollout.skip()
+        return HookStep(prompt(event.get("prompt")), subagent=subagent, reaches_model=True)
+    if name == "PostCompact":
+        return HookStep(COMPACTED, subagent=subagent)
+    if name == "SubagentStop":
+        return HookStep(subagent=subagent, finished=subagent) if subagent else None
+    missed, commands = _news(rollout, state)
+    match name:
+        case "PreModelRequest":
+            state.sees_requests = True
+            ended = state.first_turn(subagent) or [TURN_END] * bool(last or missed)
+            return HookStep(*_lost_patch(last), *ended, missed=missed, subagent=subagent)
         case "PreToolUse":
-            if event["tool_name"] == _PATCH:
+            if event["tool_name"] == _PATCH and not rollout.exists:
                 state.last[subagent or ""] = digest_of(event.get("tool_input"))
-            return HookStep(*_before_call(last), subagent=subagent, reaches_model=True)
+            # Parallel calls mostly all start before the first of them ends.
+            ended = [] if state.sees_requests else state.first_turn(subagent) or [TURN_END] * bool(last)
+            return HookStep(*_lost_patch(last), *ended, missed=missed, subagent=subagent, reaches_model=True)
         case "PostToolUse":
             state.last[subagent or ""] = True
-            return HookStep(_result(event), subagent=subagent, reaches_model=True)
-        case "PostCompact":
-            return HookStep(COMPACTED, subagent=subagent)
+            result = _result(event, commands.get(event.get("tool_use_id"), {}))
+            return HookStep(result, missed=missed, subagent=subagent, reaches_model=True)
         case "Stop":
             summary = {"outcome": event.get("last_assistant_message")}
-            return HookStep(("run/end", summary), subagent=subagent, ends_run=True)
-        case "SubagentStop" if subagent:
-            return HookStep(subagent=subagent, finished=subagent)
+            rejected = [report for report in missed if report[0] == "tool/result"]
+            return HookStep(("run/end", summary), missed=rejected, subagent=subagent, ends_run=True)
     return None
 
 
-def output(event: Json, answer: HookAnswer, state: State) -> Json:
+def output(event: Json, answer: HookAnswer, state: State) -> Json | str:
     name = event["hook_event_name"]
-    if not answer.stop or name not in ("PreToolUse", "PostToolUse"):
+    if name == "PreModelRequest":
+        # Codex ignores all that this hook says, unless it fails.
+        return (_OUT_OF_REACH if answer.holds_correction else answer.shown) or {}
+    if not answer.halt or name not in ("PreToolUse", "PostToolUse"):
         return answer.as_output(name, keep_going="block" if name == "Stop" else None)
-    explanation = f"{answer.stop} {_CANNOT_STOP}"
-    if name == "PostToolUse":
-        return {"systemMessage": "\n".join([*answer.for_person, explanation])}
-    reason = f"{explanation} Make no more calls. End your turn now, and pass all of this on"
-    denial = {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": reason}
-    told = {"systemMessage": "\n".join(answer.for_person)} if answer.for_person else {}
-    return {**told, "hookSpecificOutput": denial}
+    # Tool hooks cannot end a turn.
+    shown = {"systemMessage": answer.shown} if answer.shown else {}
+    return shown | answer.as_denial() if name == "PreToolUse" else shown
 
 
 def sample_run(args: Json, result: str) -> tuple[Json, Json]:
@@ -56,16 +76,50 @@ def sample_run(args: Json, result: str) -> tuple[Json, Json]:
     return {"hook_event_name": "UserPromptSubmit"}, {"hook_event_name": "PostToolUse", **call}
 
 
-def _before_call(last: str | bool | None) -> list[Message]:
-    """Codex marks no turns, but parallel calls all start before the first of them ends."""
-    if isinstance(last, str):
-        # A patch runs alone, and one that fails has no event of its own.
-        return [tool_result(_PATCH, {"patch": last}, "patch failed", True, last), TURN_END]
-    return [TURN_END] if last else []
+def _lost_patch(last: str | bool | None) -> list[Message]:
+    """A patch runs alone, and one that fails has no event. With no rollout, this is all that shows of it."""
+    return [tool_result(_PATCH, {"patch": last}, "patch failed", True, last)] if isinstance(last, str) else []
 
 
-def _result(event: Json) -> Message:
-    name, args = event["tool_name"], event.get("tool_input")
+def _result(event: Json, command: Json) -> Message:
+    name, args, response = event["tool_name"], event.get("tool_input"), event.get("tool_response")
     if name == _PATCH and isinstance(args, dict) and "command" in args:
-        args = {"patch": args["command"]}
-    return tool_result(name, args, event.get("tool_response"), None)
+        return tool_result(name, {"patch": args["command"]}, response, False)
+    match command, response:
+        case {"exit_code": int(code), "duration": {"secs": int(whole), "nanos": int(nanos)}}, _:
+            return tool_result(name, args, response, code != 0, duration_s=whole + nanos / 1e9)
+        case _, {"isError": bool(failed)}:
+            return tool_result(name, args, response, failed)
+    return tool_result(name, args, response, None)
+
+
+def _news(rollout: Transcript, state: State) -> tuple[list[Message], dict[object, Json]]:
+    """Reports of the calls that Codex rejected and of the model's answer, and how each command ended."""
+    reports: list[Message] = []
+    commands: dict[object, Json] = {}
+    unanswered: dict[str, tuple[int, Json]] = {}
+
+    for offset, record in rollout.news(b'"response_item"', b'"CommandExecution"'):
+        match record.get("payload", {}):
+            case {"item": {"id": str(id), "type": "CommandExecution"} as command}:
+                commands[id] = command
+            case {"role": "assistant", "content": content} if rollout.is_new(offset):
+                reports += answer_in(text_of(content))
+            case {"type": "function_call" | "custom_tool_call", "call_id": str(id)} as call:
+                unanswered[id] = offset, call
+            case {"call_id": str(id), "output": result} if id in unanswered:
+                call = unanswered.pop(id)[1]
+                reports += _rejection(call, text_of(result)) if rollout.is_new(offset) else []
+    if unanswered:
+        # The state keeps no text, so a call is read again until its result is there.
+        rollout.read_again_from(next(iter(unanswered.values()))[0])
+    return reports[-REMEMBERED:], commands
+
+
+def _rejection(call: Json, text: str) -> list[Message]:
+    if not is_rejection(text) or "[unstuck]" in text:
+        return []
+    args = call.get("arguments", call.get("input", ""))
+    with suppress(ValueError, TypeError, RecursionError):
+        args = {"patch": args} if call.get("name") == _PATCH else json.loads(str(args))
+    return [tool_result(call.get("name"), args, text, True)]

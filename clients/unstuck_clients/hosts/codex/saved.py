@@ -24,6 +24,7 @@ from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import left_out
+from .output import is_rejection
 
 _FROM_HOST = re.compile(
     r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|user_shell_command|skill"
@@ -33,11 +34,6 @@ _FROM_HOST = re.compile(
 _INCIDENTAL = re.compile(r"^(?:Chunk ID|Wall time|Original token count)\b.*\n", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?) seconds", re.MULTILINE)
-# How Codex answers a call that it did not run.
-_REJECTED = re.compile(
-    r"unsupported (?:custom tool )?call: |failed to parse function arguments|apply_patch verification failed"
-    r"|(?:Command|Tool call) blocked by PreToolUse hook"
-)
 
 STORE = Store(".codex", {"CODEX_HOME": ""}, ("sessions/**/rollout-*", "archived_sessions/**/rollout-*"))
 
@@ -114,7 +110,7 @@ def _output(text: str) -> tuple[str, bool | None, float | None]:
             return output, code != 0, seconds(others.get("duration_seconds"))
     header, divider, body = text.partition("Output:\n")
     if "Wall time" not in header:
-        return text, True if _REJECTED.match(text) else None, None
+        return text, True if is_rejection(text) else None, None
     exited, took = _EXIT_CODE.search(header), _WALL_TIME.search(header)
     return (
         _INCIDENTAL.sub("", header) + divider + body,

@@ -16,11 +16,12 @@ def _obstacles(settings: Json, path: Path) -> Iterator[Diagnosis]:
 
 _HOOKS = HookEntries(
     "gemini",
-    dict.fromkeys(["BeforeAgent", "BeforeModel", "AfterTool", "AfterAgent"])
+    dict.fromkeys(["BeforeAgent", "BeforeModel", "AfterTool", "AfterAgent", "SessionEnd"])
     | {"BeforeTool": "^invoke_agent$"},
     {"name": "unstuck", "timeout": 15_000},
     _obstacles,
     allows_comments=True,
+    added_later=["SessionEnd"],
 )
 _FOLDER = ".gemini"
 TARGET = Target(

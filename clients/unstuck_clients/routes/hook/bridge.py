@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from ... import hosts
@@ -15,7 +16,7 @@ from ...printable import printable
 from . import notices
 from .connection import Connection, Unresponsive
 from .reporter import StepReporter
-from .reports import Json
+from .reports import CORRECTION_LOST, Json
 from .runtime import Fault, enter_folder
 from .state import HookState, restored
 from .step import HookAnswer
@@ -29,21 +30,30 @@ def run_hook(host: str) -> int:
     if host not in (known := hosts.names("hooks")):
         print(f"unstuck hook: {host!a} is not one of {', '.join(known)}", file=sys.stderr)
         return 1  # 2 would block the agent
-    session = host
+    session, translator, answer = host, hosts.load(host, "hooks"), HookAnswer()
+    # Text is a failure's message, where the host would show nothing else.
+    output: Json | str = {}
     try:
         signal.signal(signal.SIGALRM, _out_of_time)
         signal.alarm(TIME_LIMIT_S)
         raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
         if any(name.endswith(SUPERVISED) and os.environ[name] == "1" for name in os.environ):
             return 0
-        text, event = _parse(raw)
+        text, event = _parse(raw, getattr(translator, "normalised", dict))
         session = f"{host}:{event['session_id']}"
         enter_folder()
-        with restored(session, hosts.load(host, "hooks").State()) as state:
-            output = {} if state.is_second_copy(text) else _answer(host, session, event, state)
+        with restored(session, translator.State()) as state:
+            state.ended = event["hook_event_name"] == "SessionEnd"
+            if not state.is_second_copy(text):
+                _report(host, session, event, state, answer)
+                output = translator.output(event, answer, state)
     except Exception as fault:
-        message = _describe(fault)
-        output = {"systemMessage": message} if _is_news(session, message) else {}
+        # On a full disk the answer stands, but what was to wait in the state is lost.
+        if answer.holds_correction:
+            with suppress(Exception):
+                Connection().ask((session, CORRECTION_LOST))
+        if not output and _is_news(session, message := _describe(fault)):
+            output = {"systemMessage": message}
     finally:
         signal.alarm(0)
     if isinstance(output, str):
@@ -51,7 +61,7 @@ def run_hook(host: str) -> int:
         return SAYS_BY_FAILING
     if output:
         with suppress(OSError):  # the host has stopped listening
-            os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
+            os.write(sys.stdout.fileno(), f"{getattr(translator, 'encoded', json.dumps)(output)}\n".encode())
     return 0
 
 
@@ -59,7 +69,7 @@ def _out_of_time(*_: object) -> None:
     raise Unresponsive(f"it took longer than {TIME_LIMIT_S} s")
 
 
-def _parse(raw: bytes) -> tuple[str, Json]:
+def _parse(raw: bytes, normalised: Callable[[Json], Json]) -> tuple[str, Json]:
     if len(raw) > MAX_EVENT_BYTES:
         raise Fault(f"the host's event is larger than {MAX_EVENT_BYTES >> 20} MiB")
     text = raw.decode("utf-8-sig", "replace")
@@ -67,16 +77,16 @@ def _parse(raw: bytes) -> tuple[str, Json]:
         event = json.loads(text)
     except (ValueError, RecursionError):
         event = None
-    if not (isinstance(event, dict) and event.get("session_id") and "hook_event_name" in event):
+    event = normalised(event) if isinstance(event, dict) else {}
+    if not (event.get("session_id") and "hook_event_name" in event):
         raise Fault("its input is not a hook event")
     return text, event
 
 
-def _answer(host: str, session: str, event: Json, state: HookState) -> Json | str:
-    """Text is a failure's message, where the host would show nothing else."""
-    translator, answer, daemon = hosts.load(host, "hooks"), HookAnswer(), Connection()
+def _report(host: str, session: str, event: Json, state: HookState, answer: HookAnswer) -> None:
     try:
-        if step := translator.read(event, state):
+        if step := hosts.load(host, "hooks").read(event, state):
+            daemon = Connection()
             known = state.epoch is not None
             whereabouts = {"cwd": event.get("cwd"), "host": host, "transcript": event.get("transcript_path")}
             StepReporter(daemon, session, state, answer).report(step, whereabouts)
@@ -86,8 +96,6 @@ def _answer(host: str, session: str, event: Json, state: HookState) -> Json | st
         state.gap |= isinstance(fault, Unresponsive)
         if state.is_first_time("a fault"):
             answer.for_person.append(_describe(fault))
-    output: Json | str = translator.output(event, answer, state)
-    return output
 
 
 def _describe(fault: Exception) -> str:

@@ -9,8 +9,9 @@ import time
 
 from ...enclosing_run import outside_any_run
 from ...launch import own_command
+from . import installation
 from .reports import Json, Message
-from .runtime import LOG, SOCKET, Fault
+from .runtime import Fault, own_socket
 
 IDLE_EXIT_S = 3600
 START_TIMEOUT_S = 6.0
@@ -26,7 +27,10 @@ class Unresponsive(Fault):
 
 
 class Connection:
-    def __init__(self) -> None:
+    def __init__(self, name: str | None = None) -> None:
+        """A daemon whose socket is named here is never started or replaced."""
+        self._name = name or own_socket()
+        self._is_ours = name is None
         self.found_dead = False
         self._socket: socket.socket | None = None
 
@@ -35,9 +39,9 @@ class Connection:
         candidate = socket.socket(socket.AF_UNIX)
         candidate.settimeout(ANSWER_TIMEOUT_S)
         try:
-            if os.lstat(SOCKET).st_uid != os.getuid():
-                raise Fault(f"{os.path.abspath(SOCKET)} belongs to another user; remove it")
-            candidate.connect(SOCKET)
+            if os.lstat(self._name).st_uid != os.getuid():
+                raise Fault(f"{os.path.abspath(self._name)} belongs to another user; remove it")
+            candidate.connect(self._name)
         except (FileNotFoundError, ConnectionRefusedError):
             candidate.close()
             return False
@@ -63,8 +67,14 @@ class Connection:
         return [answer["result"] for answer in sorted(answers, key=lambda answer: answer["id"])]
 
     def _exchange(self, line: bytes, timeout_s: float) -> list[Json] | None:
-        if self._socket is None and not self.connect():
+        if (
+            self._socket is None
+            and self._is_ours
+            and (installation.is_outdated(self._name) or not self.connect())
+        ):
             self._start()
+        if self._socket is None and not self.connect():
+            return None
         assert self._socket
         self._socket.settimeout(timeout_s)
         try:
@@ -87,13 +97,15 @@ class Connection:
 
         with open("start.lock", "wb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if self.connect():
+            if not installation.is_outdated(self._name) and self.connect():
                 return
+            switched_off = Connection(self._name)._retire()
             # A daemon that exits by itself takes its socket with it.
-            self.found_dead = os.path.lexists(SOCKET)
-            path = os.path.abspath(SOCKET)
-            address = path if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES else SOCKET
-            with open(LOG, "wb") as log:
+            self.found_dead = os.path.lexists(self._name)
+            path = os.path.abspath(self._name)
+            address = path if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES else self._name
+            installation.record(self._name)
+            with open(log_name := self._name.removesuffix(".sock") + ".log", "wb") as log:
                 daemon = subprocess.Popen(
                     own_command("serve", "--journal", "--socket", address, "--idle-exit", str(IDLE_EXIT_S)),
                     stdin=subprocess.DEVNULL,
@@ -105,5 +117,21 @@ class Connection:
             give_up_at = time.monotonic() + START_TIMEOUT_S
             while not self.connect():
                 if daemon.poll() is not None or time.monotonic() > give_up_at:
-                    raise Unresponsive(f"its daemon did not start (see {os.path.abspath(LOG)})")
+                    raise Unresponsive(f"its daemon did not start (see {os.path.abspath(log_name)})")
                 time.sleep(0.01)
+            if switched_off:
+                self.ask(*((session, ("session/control", {"action": "off"})) for session in switched_off))
+
+    def _retire(self) -> list[str]:
+        """Ends the daemon, if there is one. Returns its sessions that are off."""
+        if not self.connect():
+            return []
+        sessions = self.ask(("", ("sessions/list", {})))[0]["sessions"]
+        self.ask(("", ("shutdown", {})))
+        # It removes its socket, and must not remove its successor's.
+        give_up_at = time.monotonic() + ANSWER_TIMEOUT_S
+        while os.path.lexists(self._name):
+            if time.monotonic() > give_up_at:
+                raise Unresponsive("its daemon from before the upgrade does not end")
+            time.sleep(0.01)
+        return [each["session"] for each in sessions if each["state"] == "off"]

@@ -1,11 +1,16 @@
 """The folder that holds the user's socket, and that nobody else may reach."""
 
-# ruff: noqa: PTH103, PTH112, PTH114, PTH116, PTH117, PTH118
+# ruff: noqa: PTH103, PTH112, PTH114, PTH115, PTH116, PTH117, PTH118, PTH211
 import os
 import stat
+from contextlib import suppress
+
+from ...formats.content import digest_of
 
 SOCKET = "daemon.sock"
-LOG = "daemon.log"
+# These place the user's settings and the journal, which a daemon takes from its own environment.
+_FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_FIRST_FOLDERS = "daemon.folders"
 
 
 class Fault(Exception):
@@ -20,6 +25,14 @@ def folder() -> str:
     temporary = os.environ.get("TMPDIR", "")
     usable = os.path.isabs(temporary) and os.path.isdir(temporary)
     return os.path.join(temporary if usable else "/tmp", f"unstuck-{os.getuid()}")
+
+
+def own_socket() -> str:
+    """Sessions with other settings folders get another daemon. The first to ask keeps the plain name."""
+    digest = digest_of([os.environ.get(name) or None for name in _FOLDER_VARIABLES])
+    with suppress(FileExistsError):
+        os.symlink(digest, _FIRST_FOLDERS)
+    return SOCKET if os.readlink(_FIRST_FOLDERS) == digest else f"daemon-{digest}.sock"
 
 
 def enter_folder() -> None:

@@ -1,6 +1,6 @@
 """What hooks must remember between events, in one small file for each of the host's sessions.
 
-It holds hashes, counts, ids and unstuck's own words, never the model's or a tool's text.
+It holds hashes, counts, ids and unstuck's own words. Of the model's text, those quote only a call's label.
 """
 
 # ruff: noqa: PTH108, PTH123
@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ...formats.content import digest_of
+from .reports import TURN_END, Message
 
 _SUFFIX = ".notes"
 _KEPT_S = 7 * 24 * 3600
@@ -30,7 +31,16 @@ class HookState:
     stopped: Sequence[str] = ()
     # Session, epoch and text of each message that the model has yet to get.
     waiting: Sequence[tuple[str, int | None, str]] = ()
+    # The sessions that have a correction among them.
+    unheard: Sequence[str] = ()
+    # What the person has yet to be shown, and the digests of what they were told.
+    unsaid: Sequence[str] = ()
     told: Sequence[str] = ()
+    # The agents that have had a turn.
+    started: Sequence[str | None] = ()
+    # Each transcript's digest, where to read from, and where the last reading ended.
+    read_to: Sequence[tuple[str, int, int]] = ()
+    ended = False
     # Each recent event's digest, then those of the command lines that have had it.
     events: Sequence[list[str]] = ()
 
@@ -39,6 +49,13 @@ class HookState:
             return False
         self.told = [*self.told, digest_of(text)][-REMEMBERED:]
         return True
+
+    def first_turn(self, subagent: str | None) -> list[Message]:
+        """Shows the core that this host marks its turns, before a first batch could pass for several."""
+        if subagent in self.started:
+            return []
+        self.started = [*self.started, subagent][-REMEMBERED:]
+        return [TURN_END]
 
     def is_second_copy(self, event: str) -> bool:
         """With the user's hooks and a project's both installed, each event comes once by each."""
@@ -53,6 +70,15 @@ class HookState:
 
 def file_of(session: str) -> str:
     return digest_of(session) + digest_of(session[::-1]) + _SUFFIX
+
+
+def has_ended(session: str) -> bool:
+    try:
+        with open(file_of(session), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            return bool(json.loads(file.read()).get("ended"))
+    except (OSError, ValueError):
+        return False
 
 
 @contextmanager
