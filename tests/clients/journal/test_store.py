@@ -36,9 +36,16 @@ def sql(statement):
 
 def test_version_1_opens_whole_and_takes_new_entries():
     restore_version_1()
+    columns = [name for _, name, *_ in sql("PRAGMA table_info(entries)")]
+    stored = sql("SELECT * FROM entries ORDER BY id DESC")
+
+    def opened():
+        return [tuple(getattr(entry, name) for name in columns) for entry in read_entries()]
+
+    assert (len(stored), opened()) == (10, stored)
     Agent().loop()
-    *_, first = entries = read_entries()
-    assert sorted(entry.id for entry in entries) == list(range(1, 12))
+    newest, *_, first = read_entries()
+    assert (newest.id, opened()[1:]) == (11, stored)
     assert (first.time, first.host, first.session, first.folder) == (1772355600, "pi", "a1", "/shop")
     assert (first.outcome, first.steps, first.label) == ("looped-again", 8, "bash make check")
 
