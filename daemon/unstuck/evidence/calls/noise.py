@@ -6,6 +6,8 @@ from collections.abc import Callable
 from ..words import results
 
 _EDGE_BYTES = 400
+# A host's note on a file has a whole path in it.
+_NOTE_BYTES = 800
 # More ids than this in a good result are its content: a listing, not a stamp.
 _MAX_IDS = 4
 
@@ -34,6 +36,14 @@ def without_noise(text: bytes, fruitless: bool) -> bytes:
     quiet = _without_ids(quiet, fruitless)
     quiet = at_edges(quiet, lambda edge: _without_labelled(edge, fruitless))
     return quiet if _LETTERS.search(quiet) else text
+
+
+def without_overflow_file(text: bytes) -> bytes:
+    """A host keeps a large result under a new name each time, and gives that name at one of its ends."""
+    if len(text) < _EDGE_BYTES:
+        return text
+    text = results.KEPT_IN_FILE.sub(rb"\1#", text[:_NOTE_BYTES]) + text[_NOTE_BYTES:]
+    return text[:-_NOTE_BYTES] + results.KEPT_IN_FILE.sub(rb"\1#", text[-_NOTE_BYTES:])
 
 
 def without_positions(page: bytes) -> bytes:

@@ -10,7 +10,7 @@ from ..seen import checksums, to_bytes
 from ..words import results
 from .call import NUMBER_MODULUS, CallSummary, ResultSummary, Role
 from .job_state import has_ended, is_alive, is_throttled
-from .noise import at_edges, without_noise, without_positions
+from .noise import at_edges, without_noise, without_overflow_file, without_positions
 
 # Of a longer result only the two ends are read; the middle counts by its checksum alone.
 _END_CHARS = 12_000
@@ -28,7 +28,7 @@ def read_result(
     request: CallSummary, asked: list[bytes], output: str, error: bool
 ) -> tuple[ResultSummary, list[int]]:
     """The result and, for a read or a search, the checksums of its lines. `asked` is the arguments' words."""
-    text = to_bytes(_ends(output)).lower().replace(b"\r\n", b"\n")
+    text = without_overflow_file(to_bytes(_ends(output)).lower().replace(b"\r\n", b"\n"))
     edges = text if len(text) <= 2 * _EDGE_BYTES else text[:_EDGE_BYTES] + b"\n" + text[-_EDGE_BYTES:]
     body = results.WRAPPING.sub(b"", edges).strip()
     short = len(body) <= _SHORT_BYTES

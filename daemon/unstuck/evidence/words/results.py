@@ -13,6 +13,8 @@ WRAPPING = re.compile(
       |^(?:wall\ time|chunk\ id|command|directory|process\ group\ pgid|original\ token\ count):.*""",
     re.X | re.M,
 )
+# Where a host has put a result that is too large to show.
+KEPT_IN_FILE = re.compile(rb"(full output(?: saved to| see)?: |b\)\. saved to: )(?:[/~]|[a-z]:\\)[^\n\]]+")
 _COUNTED = rb"(?:\w*errors?|fail\w*|rejected|invalid|missing|unknown|running|pending|queued|remaining)"
 ALL_WELL = re.compile(
     rb"""\b(?:(?:0|no|zero|without|not)\ (?:\w+\ )?%b|%b["']?[:=]\ ?(?:0|null|none|false|\[\]|""))"""

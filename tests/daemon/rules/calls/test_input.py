@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.daemon.rules.calls.agent import Step, first, sh, source
+from tests.daemon.rules.calls.agent import NAMES, Step, first, sh, source
 from unstuck.evidence.calls.request import call_key
 from unstuck.rules.call_watch import CallWatch
 from unstuck_protocol import Settings, ToolResult
@@ -51,6 +51,26 @@ def test_news_in_the_middle_of_a_huge_result_counts():
     half = "line of output\n" * 100_000
     assert first([sh("./dump", half + "oak" + half)] * 4) == (4, "call_cycle")
     assert first([sh("./dump", f"{half}{n}{half}") for n in range(8)]) is None
+
+
+TOO_LARGE = {
+    "claude-code": "<persisted-output>\nOutput too large (127.8KB). Full output saved to: "
+    + "/home/ann/My Projects" * 20
+    + "/tool-results/b{name}.txt\n\nPreview (first 2KB):\n{rows}\n...\n</persisted-output>",
+    "copilot": "Output too large to read at once (127.8 KB). Saved to: C:\\Temp\\{name}.txt\n\n{rows}",
+    "gemini": "Output too large. For full output see: /tmp/tool-outputs/{name}.txt\n{rows}",
+    "opencode": "...output truncated...\n\nFull output saved to: /data/tool-output/tool_{name}\n\n{rows}",
+    "pi": "{rows}\n[Showing lines 4001-6000 of 6000. Full output: /tmp/pi-bash-{name}.log]",
+}
+
+
+@pytest.mark.parametrize("note", TOO_LARGE.values(), ids=TOO_LARGE)
+def test_the_file_that_holds_a_large_result_is_no_news(note):
+    def dumps(rows):
+        return [sh("./dump", note.format(name=f"{name}Zq", rows=rows(name))) for name in NAMES[:8]]
+
+    assert first(dumps(lambda name: source(1, 80))) == (4, "call_cycle")
+    assert first(dumps(lambda name: source(1, 80, name))) is None
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
