@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import LOOP, types
 from unstuck import Guard, InvalidInput
+from unstuck.settings.values import parse_assignments
 
 
 @pytest.mark.parametrize(
@@ -87,3 +88,11 @@ def test_the_commands_and_the_status():
     lines = ["off", "ON", "reset", "enabled=false"]
     events = [event for line in lines for event in guard.command(f"/unstuck {line}")[1]]
     assert types(events) == ["disabled", "enabled", "reset", "disabled"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "patterns"),
+    [("""["^make poll$", 'a,b']""", ("^make poll$", "a,b")), ("[12]", ("[12]",)), ("[ab],c", ("[ab],c",))],
+)
+def test_a_list_of_patterns_may_be_written_as_in_a_file(typed, patterns):
+    assert parse_assignments([f"may_repeat={typed}"]) == {"may_repeat": patterns}

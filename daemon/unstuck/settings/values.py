@@ -2,6 +2,7 @@
 
 import difflib
 import shlex
+import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -136,6 +137,8 @@ def _typed(text: str, kind: inspect.Type) -> object:
     if isinstance(kind, inspect.BoolType):
         return _SWITCHES.get(text.lower(), text)
     if isinstance(kind, inspect.VarTupleType):
+        if listed := _quoted_list(text):
+            return listed
         # A pattern may hold commas and brackets of its own.
         items = [text] if isinstance(kind.item_type, inspect.StrType) else text.strip("[]").split(",")
         return [_typed(item.strip(), kind.item_type) for item in items]
@@ -143,3 +146,12 @@ def _typed(text: str, kind: inspect.Type) -> object:
         return int(text) if isinstance(kind, inspect.IntType) else float(text)
     except ValueError:
         return text
+
+
+def _quoted_list(text: str) -> list[str]:
+    """As in a settings file. Taken for one pattern, `["a", "b"]` would match nearly anything."""
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return []
+    return value if isinstance(value, list) and all(isinstance(item, str) for item in value) else []
