@@ -274,6 +274,7 @@ KEY = "sk9Xw2Lq8Zr4Tn6Vb1Ym"
         ("bash", {"command": f"psql shop <<EOF\n{SECRET}\nEOF"}, "psql shop"),
         ("bash", {"command": "make \x1b[2J `x` " + "all " * 40}, "make " + "all " * 10 + "al…"),
         ("edit", {"path": "src/db.py", "old": SECRET, "new": "b"}, "edit src/db.py"),
+        ("apply_patch", f"*** Begin Patch\n*** Update File: src/db.py\n+{SECRET}", "apply_patch src/db.py"),
         ("fetch", {"url": f"https://a.example/x?key={SECRET}"}, "fetch a.example"),
         ("deploy", {"token": SECRET}, "deploy"),
     ],

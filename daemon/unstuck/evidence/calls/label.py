@@ -23,6 +23,7 @@ _FILE = re.compile(r"[\w./-]{1,200}/[\w-]{1,80}\.[a-z]{1,4}")
 _OPTION = re.compile(r"--[a-z][a-z-]{0,30}(?==|$)|-[a-zA-Z]$")
 _PLAIN = re.compile(r"[\w./~+][\w./\\:+-]*")
 _HOST = re.compile(r"[\"']?(?:[a-z]+://)(?:[^/\s]*@)?([\w.-]+(?::\d+)?)(?=[/?#\"']|$)")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (\S+)$", re.MULTILINE)
 _LIKE_A_KEY = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16}|[a-zA-Z\d]{32}")
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
@@ -55,7 +56,7 @@ def label_call(name: str, args: object) -> CallLabel:
     named = _escaped(name[:200])
     if command:  # nothing in it is safe to show, so there is nothing to tell it by
         return CallLabel(tool, "")
-    place = place_of(args)[:_READ_CHARS]
+    place = place_of(args)[:_READ_CHARS] or _patched_file(args)
     if not (place := host[1] if (host := _HOST.match(place)) else place if _is_plain(place) else ""):
         return CallLabel(tool, f"^{named}$")
     room = max(_LABEL_CHARS - len(tool), _LABEL_CHARS // 2)
@@ -68,6 +69,11 @@ def _command(name: str, args: object) -> str:
     command = (command_of(name, args) or "").strip()
     wrapped = _IN_A_SHELL.fullmatch(command)
     return wrapped[2].strip() if wrapped else command
+
+
+def _patched_file(args: object) -> str:
+    found = _PATCHED_FILE.search(next(leaves(args), "")[:_READ_CHARS])
+    return found[1] if found else ""
 
 
 def _words(command: str) -> Iterator[_Word]:
