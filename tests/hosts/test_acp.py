@@ -15,11 +15,11 @@ ACP_ARGUMENT = {"opencode": "acp", "gemini": "--acp"}
 pytestmark = pytest.mark.parametrize("host", ACP_ARGUMENT, indirect=True)
 
 
-async def converse(host, prompt):
-    """Returns the turn's stop reason or error, and what the person read."""
+async def converse(host, *prompts):
+    """Returns each turn's stop reason or error, and what the person read."""
     async with guarded(host.program, ACP_ARGUMENT[host.name], env=host.env, cwd=host.cwd) as editor:
         session = await editor.open(host.cwd)
-        return await editor.ask(session, prompt), editor.read(session)
+        return *[await editor.ask(session, prompt) for prompt in prompts], editor.read(session)
 
 
 async def test_looping_thoughts_are_corrected_once_and_then_stopped(host, model):
@@ -38,7 +38,7 @@ async def test_an_agent_that_takes_the_correction_finishes_the_turn(host, model)
     assert read.endswith("It is in the other file.")
 
 
-async def test_a_failing_call_is_corrected_once_and_then_stopped(host, model):
+async def test_a_failing_call_is_corrected_once_and_then_stopped_and_continue_is_guarded(host, model):
     if host.name == "gemini":
         # It hides the arguments from us, so its own guard would end the turn first.
         settings = json.loads((host.home / ".gemini/settings.json").read_text())
@@ -50,11 +50,13 @@ async def test_a_failing_call_is_corrected_once_and_then_stopped(host, model):
         "gemini": Call("read_file", {"file_path": missing}),
     }
     model.script = lambda _request: Reply(calls=[calls[host.name]])
-    error, read = await converse(host, "Find the setting.")
-    assert error.code == 3, (error, read)
+    error, again, read = await converse(host, "Find the setting.", "continue")
+    assert (error.code, again.code) == (3, 3), (error, again, read)
     corrections = [request.text.count(CORRECTION) for request in model.requests]
     assert [count for count, _ in itertools.groupby(corrections)] == [0, 1]
-    assert (read.count(CORRECTION), read.count("[unstuck] Stopped")) == (1, 1)
+    assert (read.count(CORRECTION), read.count("[unstuck] Stopped")) == (1, 2)
+    entries = host.execute(["unstuck", "log", "--json"]).events
+    assert [entry["type"] for entry in entries] == ["stopped", "stopped", "corrected"]
 
 
 async def test_a_healthy_run_is_untouched(host, model):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.clients.acp.bench import Bench, line
 from tests.support import LOOP
 from unstuck.session.session import Session
+from unstuck_clients.journal.store import read_entries
 from unstuck_clients.routes.acp.conversation import CANCEL_PATIENCE_S
 
 PERMISSION = {
@@ -84,6 +85,18 @@ def test_an_agent_that_never_answers_the_cancel_fails_the_turn():
     assert "did not answer a cancel" in bench.shown
     bench.answer("end_turn")
     assert (bench.methods, bench.answers, bench.proxy.deadline) == (["prompt", "cancel"], [3], math.inf)
+
+
+@pytest.mark.parametrize(("editor_cancels", "entries"), [(True, []), (False, ["stopped"])])
+def test_the_journal_has_what_became_of_a_correction_that_was_never_sent(
+    tmp_path, monkeypatch, editor_cancels, entries
+):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    bench = looping()
+    if editor_cancels:
+        bench.editor(**CANCEL)
+    bench.wait(CANCEL_PATIENCE_S)
+    assert [entry.type for entry in read_entries()] == entries
 
 
 def test_a_loop_across_runs_is_corrected_with_no_cancel():

@@ -151,6 +151,10 @@ class Conversation:
         if turn.cancelled_by_editor:
             self._out.answer_editor(turn.id, {"stopReason": "cancelled"})
             return
+        if isinstance(turn.verdict, Corrected):
+            self._show_events(
+                self._session.record(Stopped(*self._session.view.stamp, turn.verdict.detection, False))
+            )
         reason = f"The agent is stuck, and did not answer a cancel. {turn.verdict.detection.summary}"
         self._fail(turn.id, reason, "It may still be working: restart it if so.")
 
@@ -169,6 +173,7 @@ class Conversation:
         self.turn = None
         self._end_cut_run(now, mark_calls_failed=False)
         if isinstance(turn.verdict, Corrected):
+            self._show_events(self._session.withdraw())
             self._report([CorrectionLost(self._name)], now)
         elif turn.verdict and turn.cancelled_by_editor:
             self.tell(f"{describe_event(turn.verdict)}\n{_WAY_ON}")
@@ -181,19 +186,23 @@ class Conversation:
         self._report(self.updates.end_run(interrupted=True)[-1:], now)
 
     def _report(self, reports: Iterable[Input], now: float) -> Corrected | Stopped | None:
-        verdict = None
         for report in reports:
-            for event in self._handle(report, now):
-                match event:
-                    case Detected(action="notify") | Notice():
-                        self.tell(describe_event(event))
-                    case Replied():
-                        self._show(event.message)
-                    case Corrected() | Stopped():
-                        verdict = event
             # The model must hear of one verdict before its work can earn another.
-            if verdict:
-                break
+            if verdict := self._show_events(self._handle(report, now)):
+                return verdict
+        return None
+
+    def _show_events(self, events: list[Event]) -> Corrected | Stopped | None:
+        """A verdict is returned instead, to be shown when it is carried out."""
+        verdict = None
+        for event in events:
+            match event:
+                case Detected(action="notify") | Notice():
+                    self.tell(describe_event(event))
+                case Replied():
+                    self._show(event.message)
+                case Corrected() | Stopped():
+                    verdict = event
         return verdict
 
     def _handle(self, message: Input, now: float) -> list[Event]:

@@ -57,7 +57,8 @@ class ToolCall:
             self._input = _bounded(update["rawInput"])
         if update.get("rawOutput") is not None:
             self._output = _shortened(_raw_text(update["rawOutput"]))
-            self._exit_code = as_record(update["rawOutput"]).get("exit_code")
+            output = as_record(update["rawOutput"])
+            self._exit_code = output.get("exit_code", as_record(output.get("metadata")).get("exit"))
         if isinstance(update.get("content"), list):
             self._replace_content(as_records(update["content"]), is_result=self.ended or not announces)
 
