@@ -78,6 +78,7 @@ CLASSES = {
     "overflow": [
         ("The model has a context length of only 2048 tokens", None),
         ("", 413),
+        ("The provider rejected the prompt as too long", None),
         ("ContextWindowExceededError", 500),
         ("Request too large: 90000 tokens per minute allowed, 120000 asked", 429),
         ("The prompt has more than the 8192 allowed", None),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 
 import psutil
@@ -52,6 +53,13 @@ def without_own_retries(host):
         merge_settings(host, ".pi/agent/settings.json", retry={"enabled": False})
 
 
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def same_call(_request):
     return Reply(calls=[Shell("cat missing.txt")])
 
@@ -59,8 +67,10 @@ def same_call(_request):
 @each_host
 def test_a_loop_is_corrected_by_resuming_and_then_stopped(host, model):
     without_own_loop_guard(host)
-    model.script = same_call
+    server = Reply(calls=[Shell("nohup sleep 600 > /dev/null 2>&1 & echo $! > server")])
+    model.script = lambda request: same_call(request) if request.index else server
     run, events = supervised(host, stream=False)
+    assert not is_alive(int((host.cwd / "server").read_text()))
     assert (run.returncode, run.stdout) == (3, ""), run.stderr
     assert events == ["detected", "corrected", "detected", "stopped"]
     assert "unstuck: Stopped (call_cycle)" in run.stderr
@@ -123,6 +133,15 @@ def test_a_permanent_error_is_not_retried(host, model):
     assert not any("[unstuck]" in request.text for request in model.requests)
 
 
+@pytest.mark.parametrize("host", ["claude-code", "copilot"], indirect=True)
+def test_a_404_that_the_host_blames_on_the_model_is_retried(host, model):
+    model.script = lambda request: (
+        Reply("Done.") if request.text.count("[unstuck]") > 1 else HttpError(404, "no route just now")
+    )
+    run, events = supervised(host, "--set", "retry_base_s=0.1")
+    assert (run.returncode, events) == (0, ["retry", "retry"]), run.stderr
+
+
 @pytest.mark.parametrize("host", ["claude-code", "gemini", "pi"], indirect=True)
 def test_a_first_response_that_loops_is_cut_and_corrected(host, model):
     without_own_loop_guard(host)
@@ -154,7 +173,7 @@ def test_sigterm_during_a_call_leaves_no_orphan(host, model):
     process.communicate(timeout=60)
     assert process.returncode == 143
     assert len(family) >= 2
-    assert not [each for each in family if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+    assert not [each for each in family if is_alive(each.pid)]
 
 
 def test_resuming_through_npx_keeps_the_flags(pi, model):
@@ -197,14 +216,15 @@ def test_claude_codes_json_is_one_document_after_a_correction(claude_code, model
     assert (events, json.loads(run.stdout)["result"]) == (["detected", "corrected"], "Done.")
 
 
-def test_a_stop_by_the_installed_guard_is_no_success(claude_code, model):
+@pytest.mark.parametrize("host", ["claude-code", "pi"], indirect=True)
+def test_a_stop_by_the_installed_guard_is_no_success(host, model):
     model.script = same_call
-    with installed(claude_code):
-        run = claude_code.execute(["unstuck", "run", "sh", "-c", f"claude -p '{TASK}' | cat"])
-        assert "1 stop." in claude_code.execute(["unstuck", "log"]).stdout
+    with installed(host):
+        run = host.execute(["unstuck", "run", "sh", "-c", f"{shlex.join(host.argv(TASK))} | cat"])
+        assert "1 stop." in host.execute(["unstuck", "log"]).stdout
     assert run.returncode == 3, run.stderr
-    assert "Without --output-format stream-json" in run.stderr
-    assert "To resume: claude --resume " in run.stderr
+    assert "only a guard installed in the agent can see its calls" in run.stderr
+    assert f"To resume: {host.program_name} --" in run.stderr
 
 
 FAILING_PATCH = Call("apply_patch", "*** Begin Patch\n*** Update File: gone\n@@\n-a\n+b\n*** End Patch")

@@ -49,6 +49,7 @@ def serve(
     from unstuck.for_clients import Session
 
     from ..journal import RecordedSession
+    from ..routes.adapter_session import AdapterSession
 
     if idle_exit and not socket:
         raise click.UsageError("--idle-exit goes with --socket")
@@ -61,7 +62,7 @@ def serve(
             idle_exit_s=idle_exit,
             flags=flags,
             verbose=verbose,
-            sessions=RecordedSession if journal else Session,
+            sessions=(RecordedSession if socket else AdapterSession) if journal else Session,
         )
     except InvalidInput as error:
         raise click.UsageError(str(error)) from None

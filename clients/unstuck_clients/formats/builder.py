@@ -169,6 +169,9 @@ class ReportBuilder:
     def failed(self, error: str, status: int | None = None) -> None:
         """The run ends with this error, unless the host retries and a response follows."""
         self.end_turn()
+        # Our own message began a run, even if no response ever comes.
+        if not self.running and self._injected and self._injected.startswith(MARKER):
+            self.prompt(self._injected, "host")
         self._failure = error or "error", status
 
     def end_response(self) -> None:

@@ -1,6 +1,5 @@
 """A call that the person keeps allowing belongs in `may_repeat`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from ..formats.transcripts.run import Unreadable
 from ..journal.entry import JournalEntry
 from ..journal.outcomes import digest_of_pattern
 from ..printable import printable
+from ..routes.event_text import may_repeat_line
 from ..routes.scan.excerpts import calls_of
 from .transcript import Transcripts
 
@@ -32,7 +32,7 @@ def suggest_may_repeat(entries: list[JournalEntry]) -> Iterator[str]:
         yield printable(f"You allowed the same call {len(same)} times{f' in {folder}' if folder else ''}.")
         if pattern := next(filter(None, map(_pattern_of, same)), None):
             yield "To allow it for good, put this line in the project's unstuck.toml:"
-            yield f"  may_repeat = [{', '.join(map(_quoted, [*saved, pattern]))}]"
+            yield f"  {may_repeat_line([*saved, pattern])}"
         else:
             yield "Next time, `unstuck allow --save` adds it to the project's may_repeat."
         yield ""
@@ -52,9 +52,3 @@ def _pattern_of(entry: JournalEntry) -> str | None:
     )
     joined = ("|".join(dict.fromkeys(cycle)) for cycle in cycles)
     return next((it for it in joined if digest_of_pattern(it) == entry.pattern_digest), None)
-
-
-def _quoted(pattern: str) -> str:
-    """As TOML, and safe for a terminal."""
-    quoted = json.dumps(pattern, ensure_ascii=False)
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)

@@ -1,5 +1,8 @@
 """What the person is told of an event."""
 
+import json
+from collections.abc import Iterable
+
 from unstuck.for_clients import spoken
 from unstuck_protocol import Corrected, Detected, Event, GaveUp, Notice, Reorient, Retry, Stopped, events
 
@@ -25,3 +28,13 @@ def describe_event(event: Event) -> str:
         case Notice():
             return event.message
     return ""
+
+
+def may_repeat_line(patterns: Iterable[str]) -> str:
+    return f"may_repeat = [{', '.join(map(_quoted, patterns))}]"
+
+
+def _quoted(pattern: str) -> str:
+    """As TOML, and safe for a terminal."""
+    quoted = json.dumps(pattern, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)

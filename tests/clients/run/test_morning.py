@@ -9,7 +9,8 @@ import pytest
 from tests.clients.run.fake_launcher import HANG, Run
 from tests.clients.run.test_plain import answer, claude
 from tests.clients.run.test_program import in_an_empty_folder, run  # noqa: F401
-from tests.clients.streams.records import CONVERSATION, Claude, Gemini, Pi
+from tests.clients.streams.records import CONVERSATION, Claude, Gemini, Pi, lines
+from tests.support import UNSTUCK
 from unstuck_clients.journal.store import read_entries
 
 
@@ -82,6 +83,45 @@ def test_a_correction_that_was_never_sent_is_not_in_the_journal():
     host = Claude()
     done = Run(host.argv, host.start() + host.same_calls(4) + host.answer())
     assert (done.status, done.types, journal()) == (0, ["detected"], [])
+
+
+def test_nor_is_one_that_a_backstop_overtook():
+    host = Claude()
+    done = Run(host.argv, [host.start() + host.same_calls(4), HANG], max_time_s=0.2)
+    assert (done.status, journal()) == (3, [("stopped", "max_time")])
+
+
+def test_a_retry_that_a_backstop_forbade_is_not_counted(tmp_path):
+    host = Claude()
+    command = claude(tmp_path, host.start() + host.fail("API Error: 429, try again in 10m"))
+    assert b"No corrections or retries." in run("--max-time", "5m", *command).stderr
+
+
+def test_a_stop_gives_the_line_that_would_allow_the_repeating(tmp_path):
+    host, settings = Claude(), tmp_path / "unstuck.toml"
+    command = claude(tmp_path, host.start() + host.same_calls(9) + host.answer())
+    settings.write_text('may_repeat = ["make poll"]')
+    line = re.search(r"put this in unstuck.toml: (.*make poll.*)", run(*command).stderr.decode())[1]
+    assert "allowed" not in dict(journal())
+    settings.write_text(line)
+    assert run(*command).returncode == 0
+
+
+def test_claude_codes_guess_about_a_404_is_retried_a_few_times():
+    host = Claude()
+    *records, result = host.start() + host.fail("There's an issue with the selected model (x).")
+    done = Run(host.argv, [*records, result | {"api_error_status": 404}])
+    assert (done.status, done.types) == (1, [*["retry"] * 3, "gave-up"])
+
+
+@pytest.mark.parametrize(("looping", "status"), [("main", 3), ("subagent", 0)])
+def test_a_stop_by_an_adapters_daemon_is_heard_unless_it_is_a_subagents(looping, status):
+    reports = [("prompt", {"session": name, "text": "Fix it"}) for name in ("main", "subagent")]
+    reports.append(("stream/delta", {"session": looping, "channel": "text", "text": "Once more. " * 900}))
+    sent = lines([{"jsonrpc": "2.0", "method": method, "params": params} for method, params in reports])
+    script = """"$0" serve --journal --set 'policy=["stop"]' > /dev/null"""
+    assert run("sh", "-c", script, UNSTUCK, input=sent).returncode == status
+    assert [type for type, _ in journal()] == ["stopped"]
 
 
 @pytest.mark.parametrize("writer", [Claude, Pi])

@@ -206,6 +206,11 @@ def test_a_stop_ends_a_server_that_was_put_in_the_background(wrapper):
     assert (done.returncode, alive(done.stdout.split()[0])) == (3, False)
 
 
+def test_so_does_giving_up():
+    done = run("sh", "-c", f"{STRAY.format('')}; echo 'API Error: 401 invalid API key' >&2; exit 1")
+    assert (b"Gave up" in done.stderr, alive(done.stdout.split()[0])) == (True, False)
+
+
 def test_a_stop_spares_what_the_run_did_not_start_and_what_disowned_it():
     inner = f"{STRAY.format('env UNSTUCK_RUN=')}; sleep 600"
     script = 'sleep 600 > /dev/null 2>&1 & echo $!; exec "$@"'

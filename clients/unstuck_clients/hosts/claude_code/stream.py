@@ -101,6 +101,9 @@ def _result(agent: ReportBuilder, record: Record) -> None:
     listed = "; ".join(map(as_text, errors)) if isinstance(errors, list) else ""
     error = as_text(record.get("result")) or listed or subtype
     status = count(record.get("api_error_status")) or None
+    # The host drops the provider's words for any 404, and guesses that the model is missing.
+    if status == 404 and "selected model" in error:
+        error = "API Error: 404"
     # The other subtypes are the host's own doing, such as its limits on turns and cost.
     by_provider = subtype == "success" or status or "API Error" in error
     agent.end_run(error, status, interrupted=not by_provider)

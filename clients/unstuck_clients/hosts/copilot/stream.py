@@ -23,6 +23,7 @@ class CopilotStream(TeamTranslator):
     def __init__(self) -> None:
         super().__init__()
         self._has_usage = False
+        self._providers_words = ""
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -52,6 +53,14 @@ class CopilotStream(TeamTranslator):
                 usage, self._has_usage = as_record(data.get("usage")), True
                 spent = Tokens(count(usage.get("inputTokens")), count(usage.get("outputTokens")))
                 self.tokens = self.tokens.plus(spent)
+            case "model.call_failure":
+                self._providers_words = as_text(data.get("errorMessage"))
+            case "session.error":
+                status = count(data.get("statusCode")) or None
+                # Of any 404 the host guesses that the model is missing.
+                agent.failed(
+                    (status == 404 and self._providers_words) or as_text(data.get("message")), status
+                )
             case "subagent.completed" | "subagent.failed":
                 self._close(name or as_text(data.get("toolCallId")))
             case _ if channel := _DELTAS.get(kind):
@@ -83,8 +92,6 @@ def _add_event(agent: Speaker, kind: str, data: Record) -> None:
             _add_result(agent, call_id, data)
         case "session.compaction_complete" | "session.truncation" if data.get("success") is not False:
             agent.compacted()
-        case "session.error":
-            agent.failed(as_text(data.get("message")), count(data.get("statusCode")) or None)
         case "abort" | "session.shutdown":
             agent.infer_run_end(interrupted=kind == "abort")
 

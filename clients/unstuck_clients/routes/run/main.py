@@ -14,6 +14,7 @@ from unstuck_protocol import Stopped
 
 from ... import hosts
 from ...hosts.command_line import missing_stream_flag, streaming_host, with_conversation, with_stream
+from ..event_text import may_repeat_line
 from .announcer import Announcer
 from .outcome import Outcome
 from .output_queue import OutputQueue
@@ -22,7 +23,6 @@ from .process_launcher import ProcessLauncher
 from .restored_output import RestoredOutput
 from .summary import Summary, Tally
 from .supervisor import Supervisor
-from .watch import Watch
 
 
 def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> int:
@@ -46,7 +46,14 @@ def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> 
         # A guard inside the command has run the settings file's command already.
         if outcome.stop and (not outcome.from_inside or flags.get("notify_command")):
             announcer.notify(Stopped(*supervisor.watch.session.view.stamp, outcome.stop, False))
-        announcer.conclude(_summary(announcer.tally, outcome, plan, supervisor.watch, time.time() - started))
+        if outcome.stop and (patterns := supervisor.watch.patterns_to_allow(launcher.now())):
+            announcer.say(
+                f"If the repeating is intended, put this in unstuck.toml: {may_repeat_line(patterns)}"
+            )
+        summary = _summary(announcer.tally, outcome, plan, supervisor, time.time() - started)
+        announcer.conclude(summary)
+        if summary.outcome == "gave-up":
+            launcher.end_leftovers()
     finally:
         launcher.close(halted=outcome is None or outcome.halted)
     return outcome.status
@@ -64,13 +71,17 @@ def _blind_spots(plan: Plan) -> Iterator[str]:
         yield caveat
 
 
-def _summary(tally: Tally, outcome: Outcome, plan: Plan, watch: Watch, duration_s: float) -> Summary:
+def _summary(
+    tally: Tally, outcome: Outcome, plan: Plan, supervisor: Supervisor, duration_s: float
+) -> Summary:
+    watch = supervisor.watch
     where = watch.session.whereabouts
     return tally.summary(
         outcome,
         duration_s=duration_s,
         steps=watch.steps,
         tokens=watch.tokens,
+        retries=supervisor.retries,
         saw_calls=watch.reader.translator is not None,
         resume=plan.reopening(where.host, where.session),
     )

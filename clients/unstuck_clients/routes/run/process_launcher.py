@@ -107,7 +107,7 @@ class ProcessLauncher:
         if self._restored:
             self._restored.answer(stop)
 
-    def _end_leftovers(self) -> None:
+    def end_leftovers(self) -> None:
         """Not done for a correction: the resumed agent counts on the servers that it started."""
         self._tree.include(self._strays.find())
         if self._tree.gather():
@@ -118,7 +118,7 @@ class ProcessLauncher:
     def close(self, *, halted: bool) -> None:
         """Writes out the rest. A halt also ends what the launches left, and waits little for a reader."""
         if halted:
-            self._end_leftovers()
+            self.end_leftovers()
         self._inner_stops.close()
         self._terminal.take_back()
         self._process, self._pipes = None, {}

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from unstuck.for_clients import spoken
-from unstuck_protocol import Corrected, Deliberate, Event, GaveUp, Reorient, Retry, Round
+from unstuck_protocol import Corrected, Deliberate, Event, GaveUp, Reorient, Round
 
 from ...printable import printable
 from .outcome import Outcome
@@ -89,6 +89,7 @@ class Tally:
         duration_s: float,
         steps: int,
         tokens: int,
+        retries: int,
         saw_calls: bool,
         resume: list[str] | None,
     ) -> Summary:
@@ -104,7 +105,7 @@ class Tally:
             saw_calls=saw_calls,
             corrections=self._told[Corrected],
             answers=self._told[Deliberate],
-            retries=self._told[Retry],
+            retries=retries,
             rounds=self._told[Round],
             checkpoints=self._told[Reorient],
             resume=resume if ending in ("stopped", "gave-up", "interrupted") else None,

@@ -68,6 +68,8 @@ class Supervisor:
         self._noticed: set[str] = set()
         self._blind = False
         self._ended_by_us = False
+        # Those that were made: a backstop or a signal may come in the wait before one.
+        self.retries = 0
 
     def run(self) -> Outcome:
         step: Launch | Outcome = Launch(self._plan.argv)
@@ -106,7 +108,7 @@ class Supervisor:
         self._last_words = LastWords()
         status, halt = self._follow()
         if halt := halt or self._stopped_inside():
-            return halt
+            return self._in_place_of_correction(halt)
         with self._failing_open():
             if not self._blind:
                 return self._after_exit(launch, status)
@@ -169,6 +171,13 @@ class Supervisor:
         whereabouts = self._session.whereabouts
         whereabouts.host, whereabouts.session = stop.host, stop.session
         return Outcome(STOPPED, Detection(stop.kind, stop.reason, Onset(self.watch.steps)), from_inside=True)
+
+    def _in_place_of_correction(self, halt: Outcome) -> Outcome:
+        """A correction that was still to be sent leaves the journal."""
+        if self.watch.cut and isinstance(self.watch.cut.event, Corrected):
+            for complaint in self._session.withdraw():
+                self._tell(complaint)
+        return halt
 
     def _too_costly(self) -> Outcome | None:
         return stopped_by(self._backstops.too_costly(self.watch.tokens, self.watch.steps))
@@ -246,7 +255,7 @@ class Supervisor:
             return Outcome(STOPPED, event.detection)
         self._backstops.heard(self._now())
         if halt := stopped_by(self._backstops.passed(self._now(), self.watch.steps, self.watch.tokens)):
-            return halt
+            return self._in_place_of_correction(halt)
         message = event.message
         if cut.session != self.watch.reader.main:
             message += " The repeating was a subagent's, which has been ended."
@@ -261,6 +270,7 @@ class Supervisor:
 
     def _retry(self, failed: Launch) -> Launch:
         """A prompt that got no answer may not have been saved, so it is sent again."""
+        self.retries += 1
         if not self.watch.heard_model and (failed.resumed or self._plan.forgets_unanswered):
             return failed
         return self._again(RETRY_MESSAGE)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from unstuck.for_clients import Config, Input, Session, SubagentLooped
-from unstuck_protocol import ToolResult
-from unstuck_protocol.events import Corrected, Detected, Event, Reorient, Stopped
+from unstuck_protocol import SessionControl, ToolResult
+from unstuck_protocol.events import Allowed, Corrected, Detected, Event, Reorient, Stopped
 from unstuck_protocol.reports import CorrectionLost, Prompt, Report, RunEnd, SessionClose, StreamDelta
 
 from ...formats.streams.output import OutputReader
@@ -90,6 +90,16 @@ class Watch:
 
     def handle(self, message: Input, now: float) -> list[Event]:
         return self._hear(self.session.handle(message, now), self.reader.main, now)
+
+    def patterns_to_allow(self, now: float) -> list[str]:
+        """The `may_repeat` that would have spared a stopped run. Ask last, since it lifts the stop."""
+        view = self.session.view
+        if view.state != "stopped" or not view.settings.labels:
+            return []
+        self.session.rehearsing = True
+        events = self.session.handle(SessionControl(MAIN, "allow"), now)
+        added = [event.pattern for event in events if isinstance(event, Allowed) and event.pattern]
+        return [*view.settings.may_repeat, *added] if added else []
 
     def _take(self, report: Report, now: float) -> None:
         is_main = report.session == self.reader.main

@@ -51,7 +51,7 @@ OVERFLOW = _any(
     rf"(?:exceed|over |beyond|(?:longer|larger|greater|more) than|reached|out of room)…{_CONTEXT}",
     r"max(?:imum)? (?:allowed )?(?:context|prompt|input|sequence|model) (?:token )?(?:len|size|limit)",
     r"(?:prompt|input|request|payload|messages?|conversation|context|entity|body)"
-    r" (?:is |was |are )?too (?:long|large|big)",
+    r" (?:is |was |are |as )?too (?:long|large|big)",
     r"(?:input|prompt|total) (?:tokens?(?: count)?|length)(?: of)?[ (\d,)]{1,16}exceeds? "
     r"(?:the )?(?:[\w']+ )?(?:max|limit)(?![^.]{0,60} per )",
     r"(?:input|prompt|message|request) (?:exceeds|more than) (?:the )?max(?:imum)? (?:length|size|tokens)",
