@@ -1,9 +1,11 @@
 """Writes what follows from the rules' declarations: their settings, and the manual's tables."""
 
 import re
+from math import inf
 from pathlib import Path
 
 from unstuck.rules import RULES
+from unstuck.rules.excuses import EXCUSES, WAITS
 from unstuck.rules.rule import Rule, Threshold
 from unstuck_protocol import Settings
 
@@ -37,7 +39,17 @@ def settings_module() -> str:
     return _SETTINGS_HEAD + "".join(f"    {line}\n" for line in lines)
 
 
+def excuses() -> str:
+    rows = ["|excuse|room|can end in a stop|", "|---|---|---|"]
+    for it in EXCUSES:
+        room = "no limit" if it.room == inf else "see `busy_poll`" if it.sign in WAITS else f"{it.room} ×"
+        rows.append(f"|{it.reason}|{room}|{'yes' if it.stops else 'no'}|")
+    return "".join(f"{row}\n" for row in rows)
+
+
 def table(family: str) -> str:
+    if family == "excuses":
+        return excuses()
     defaults = {it.name: it.default for rule in RULES.values() for it in thresholds(rule)}
     rows = ["|kind|finds|leaves alone|", "|---|---|---|"]
     for kind, rule in RULES.items():
@@ -57,7 +69,7 @@ class _Named(dict):
 
 def generated() -> dict[Path, str]:
     manual, surface = ROOT / "docs/rules.md", ROOT / "tests/public_surface.txt"
-    tables = re.compile(r"(<!--(stream|calls|runs)-->\n).*?(?=<!--end-->)", re.S)
+    tables = re.compile(r"(<!--(stream|calls|runs|excuses)-->\n).*?(?=<!--end-->)", re.S)
     on_record = surface.read_text().splitlines()
     added = [line for name in setting_names() if (line := f"setting {name}") not in on_record]
     return {

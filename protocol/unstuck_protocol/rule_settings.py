@@ -30,6 +30,12 @@ class RuleSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     search_tries: Annotated[int, Meta(ge=2, le=20)] = 3
     detect_long_wait: bool = True
     long_wait_calls: Annotated[int, Meta(ge=2, le=100000)] = 20
+    detect_busy_poll: bool = True
+    busy_poll_calls: Annotated[int, Meta(ge=2, le=100000)] = 36
+    detect_returning_failure: bool = True
+    returning_failures: Annotated[int, Meta(ge=2, le=20)] = 6
+    detect_lost_edits: bool = True
+    lost_edits: Annotated[int, Meta(ge=2, le=20)] = 6
     detect_edit_undo: bool = True
     edit_undo_repeats: Annotated[int, Meta(ge=2, le=20)] = 3
     detect_call_cycle: bool = True
@@ -44,6 +50,8 @@ class RuleSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     paging_wrap_pages: Annotated[int, Meta(ge=2, le=20)] = 4
     detect_no_progress: bool = True
     no_progress_calls: Annotated[int, Meta(ge=2, le=20)] = 6
+    detect_stale_calls: bool = True
+    stale_calls: Annotated[int, Meta(ge=2, le=12)] = 7
     detect_waiting_runs: bool = True
     waiting_runs: Annotated[int, Meta(ge=2, le=100)] = 12
     detect_repeated_run_error: bool = True

@@ -39,7 +39,7 @@ _INCIDENTAL = re.compile(rf"\b(?:{'|'.join(_INCIDENTALS)})|{_CLOCK}")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(
     rf"[{_UNSPACED}]|-?\d+(?:[.,]\d+)*%?|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
-    r"|[<>\u2190-\u21ff\u2300-\u23ff\u2580-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
+    r"|[<>\u2190-\u21ff\u2300-\u23ff\u2580-\u27bf\u2b00-\u2bff\u3200-\u33ff\U0001f000-\U0001faff]"
 )
 _SENTENCE_END = re.compile(r"[.;!] |[。；！]")
 _MEASURE = re.compile(

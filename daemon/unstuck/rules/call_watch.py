@@ -1,5 +1,9 @@
 """Feeds one epoch's calls and turns to the rules."""
 
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
 from unstuck_protocol import Channel, Detection, Settings, ToolResult
 
 from ..evidence.calls.call import Change, Role, SeenCall
@@ -7,10 +11,13 @@ from ..evidence.calls.instruction import Instruction
 from ..evidence.calls.novelty import Novelty
 from ..evidence.calls.on_purpose import OnPurpose
 from ..evidence.calls.recent import RecentCalls
+from ..evidence.calls.signs import Sign
 from ..evidence.calls.turn_words import TurnWords
 from ..evidence.seen import Seen
+from .advice import advice_on
 from .arbiter import arbitrate
 from .calls import CallRule
+from .excuses import EXCUSES, WAITS
 from .rule import Answer, Feed
 
 
@@ -20,6 +27,7 @@ class CallWatch:
         self._settings = settings
         self._rules = [rule(settings) for rule in CallRule.ranked(settings)]
         self._by_input: dict[Feed, list[CallRule]] = {}
+        self._excuses = () if settings.literal_rules else EXCUSES
         self._novelty = Novelty()
         self._on_purpose = OnPurpose()
         self._recent = RecentCalls(settings.cycle_max_calls)
@@ -34,8 +42,7 @@ class CallWatch:
 
     def instruction(self, asked: Instruction) -> None:
         """Note what repeating, waiting or checking the user asks for."""
-        if not self._settings.literal_rules:
-            self._novelty.instruction = asked
+        self._novelty.instruction = asked
 
     @property
     def latest(self) -> SeenCall:
@@ -47,35 +54,30 @@ class CallWatch:
             self._next_turn()
         if channel not in self._said:
             self._said[channel] = TurnWords(step)
-            if channel == "text" and not self._settings.literal_rules:
+            if channel == "text":
                 self._on_purpose.said(block)
         self._said[channel].add(block)
 
     def call(self, report: ToolResult, step: int, excused: bool) -> Detection | None:
         decision = self._decision(step)
         call = self._last_call = self._novelty.enter(report, step, self._turn, decision)
-        announced = self._on_purpose.covers(call.request.key, self._novelty.instruction.times)
-        if announced and call.change is Change.NONE and not call.progressed:
-            self.progressed = call.progressed = call.new_result = True
-            return self._show(call, Feed.ANNOUNCED)
-        if self._sees_more_than_we_do(call):
-            call.progressed = call.new_result = True
-        self.progressed = call.progressed
+        self._excuse(call)
+        self.progressed = call.progressed or self._is_trusted(call)
         if call.progressed and not call.result.fruitless:
             for rule in self._rules:
-                rule.in_vain = 0
+                rule.warned = False
         forgotten = self._since_compaction is not None and self._since_compaction.is_new(call.request.key)
         if excused and not call.progressed:
             return None
         if forgotten and call.change is Change.NONE and not call.progressed:  # once more is fair
             return self._show(call, Feed.RECALL)
         if call.waiting and not call.new_result:
-            if not self._settings.literal_rules:
-                return self._show(call, Feed.WAIT)
-            self._recent.add(call)
-            return self._show(call, Feed.WAIT | Feed.LITERAL_WAIT)
+            return self._show(call, Feed.WAIT)
         self._recent.add(call)
         return self._show(call, Feed.CALL)
+
+    def rested(self) -> None:
+        self._novelty.waiting.rested()
 
     def turn_end(self) -> Detection | None:
         self._turns_reported = True
@@ -100,9 +102,12 @@ class CallWatch:
         return self._by_input[inputs]
 
     def _show(self, call: SeenCall, inputs: Feed) -> Detection | None:
-        return self._settle([(rule, rule.see(call, self._recent)) for rule in self._taking(inputs)])
+        recent = self._recent
+        answers = [(rule, answer) for rule in self._taking(inputs) if (answer := rule.see(call, recent))]
+        found = self._settle(answers) if answers else None
+        return found and replace(found, advice=advice_on(call) or found.advice)
 
-    def _settle(self, answers: list[tuple[CallRule, Answer]]) -> Detection | None:
+    def _settle(self, answers: Iterable[tuple[CallRule, Answer]]) -> Detection | None:
         if not (chosen := arbitrate(answers)):
             return None
         rule, detection = chosen
@@ -128,10 +133,24 @@ class CallWatch:
         self._next_turn()
         return 1.0 if step > last.step + 1 else 0.5
 
+    def _excuse(self, call: SeenCall) -> None:
+        if self._on_purpose.covers(call.request.key, self._novelty.instruction.times):
+            call.signs |= Sign.ASKED_FOR
+        if self._sees_more_than_we_do(call):
+            call.signs |= Sign.UNSEEN
+        if call.signs:
+            call.excuse = next((it for it in self._excuses if it.sign in call.signs), None)
+            call.waiting = call.excuse is not None and call.excuse.sign in WAITS
+
+    def _is_trusted(self, call: SeenCall) -> bool:
+        """A repeat that was asked for, or that shows the model something, makes its run a productive one."""
+        trusted = call.excuse is not None and call.excuse.sign in Sign.ASKED_FOR | Sign.UNSEEN
+        return trusted and not any(rule.warned for rule in self._rules)
+
     def _sees_more_than_we_do(self, call: SeenCall) -> bool:
         """A bare receipt may come with a picture. If the model has something new to say each time, it did."""
         request = call.request
-        if not call.result.receipt or self._settings.literal_rules or call.waiting or call.result.ended:
+        if not call.result.receipt or call.signs & WAITS or call.result.ended:
             return False
         if request.role is not Role.MOVE and (request.shell or request.role is not Role.OTHER):
             return False

@@ -20,8 +20,6 @@ class Feed(Flag):
     ECHO = auto()  # text that reuses its phrases, read on a budget
     CALL = auto()
     WAIT = auto()  # a call that waits, with no news
-    LITERAL_WAIT = auto()  # the same, under `literal_rules`
-    ANNOUNCED = auto()  # a repeat that the user or the model named beforehand
     RECALL = auto()  # the first repeat of a call after a compaction
     TURN = auto()
     RUN = auto()
@@ -59,6 +57,7 @@ class Rule:
     inputs: ClassVar[Feed]
     rank: ClassVar[int]  # within a family; the more specific rule has the lower number
     evidence: ClassVar[Evidence] = "strong"
+    advice: ClassVar[str | None] = None  # what the model should do instead, if not simply something else
     catches: ClassVar[Example]
     leaves: ClassVar[Example]
 

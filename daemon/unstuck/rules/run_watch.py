@@ -7,6 +7,7 @@ from unstuck_protocol import Detection, RunEnd, Settings
 
 from ..evidence.calls.request import call_key
 from ..evidence.gist import Wording
+from ..evidence.runs.exchange import Exchange
 from ..evidence.runs.reply_text import ReplyText
 from ..evidence.runs.run import FinishedRun, error_key
 from ..evidence.runs.stance import Stance, stance_of
@@ -19,7 +20,8 @@ _SILENCE = ReplyText().read()
 
 
 class RunWatch:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, exchange: Exchange) -> None:
+        self._exchange = exchange
         self._rules = [rule(settings) for rule in RunRule.ranked(settings)]
         self._runs: deque[FinishedRun] = deque(maxlen=settings.window_runs)
         self._host_streams_text = False
@@ -27,7 +29,8 @@ class RunWatch:
         self.start(0, continued=False)
 
     def start(self, step: int, continued: bool) -> None:
-        self.answered = False  # the run has ended, made calls, and replied with neither blocker nor promise
+        self.settled = False  # the run has ended without stalling
+        self.answered = False  # and it made calls, and replied
         self.stalled = False
         self._step = step
         self._continued = continued
@@ -49,10 +52,12 @@ class RunWatch:
         if self._reply is not None:
             self._last_reply, self._reply = self._reply.read(), None
 
-    def acted(self, name: str, args: object, progressed: bool) -> None:
+    def acted(self, key: int, progressed: bool) -> None:
         self._host_reports_calls = True
         self._fresh_results |= progressed
-        self._actions.add(call_key(name, args))
+        if progressed:
+            self._exchange.clear()
+        self._actions.add(key)
         if len(self._actions) > _MAX_ACTIONS:
             self._actions.remove(max(self._actions))
 
@@ -65,6 +70,7 @@ class RunWatch:
         stalls = run.error or run.stance & (Stance.BLOCKED | Stance.PROMISES)
         self.answered = bool(run.actions and run.outcome.key and not stalls)
         self.stalled = bool(stalls) or (run.text_known and not (run.outcome.key or run.actions))
+        self.settled = not self.stalled
         self._runs.append(run)
         runs = list(self._runs)
         chosen = arbitrate((rule, rule.see(runs)) for rule in self._rules)
@@ -90,6 +96,9 @@ class RunWatch:
         waiting = bool(actions) and not (error or self._fresh_results) and Stance.WAITING in stance
         waited_before = self._runs[-1].waited if self._runs else 0
         self._host_reports_calls |= report.actions is not None
+        fresh_actions = not self._actions and not actions <= known_actions
+        if fresh_actions:
+            self._exchange.clear()
         return FinishedRun(
             step=self._step,
             continued=self._continued,
@@ -100,6 +109,7 @@ class RunWatch:
             text_known=report.outcome is not None or self._host_streams_text,
             calls_known=self._host_reports_calls,
             fresh_results=self._fresh_results,
-            fresh_actions=not self._actions and not actions <= known_actions,
+            fresh_actions=fresh_actions,
+            new_words=self._exchange.replied(outcome),
             waited=waited_before + 1 if waiting else 0,
         )

@@ -32,6 +32,7 @@ _BUDGET = re.compile(
     r"|[\[(]#?\d{1,9} ?(?:/|of) ?\d{1,9}[\])]|^[\[(]#?\d{1,9}[\])]"
 )
 _BRACKETS = re.compile(r"\[[^\[\]\n]{1,80}\]")
+_MINUTE = re.compile(r"(?<![\d:.])\d\d?:\d\d(?!\d)")
 _TAG = re.compile(r"</?[a-z_-]{1,40}>")
 
 
@@ -40,15 +41,16 @@ class Continuations:
         self.pattern = settings.continuation_pattern
         self._instruction = self._instruction_words = 0
         self._subject = 0
+        self._minute = ""
         self._last_words = self._times_in_a_row = 0
         self._in_epoch: deque[int] = deque(maxlen=_REMEMBERED)
         self._nudges: deque[int] = deque(maxlen=_REMEMBERED)
 
-    def is_continuation(self, text: str, *, by_person: bool, answered: bool) -> bool:
+    def is_continuation(self, text: str, *, by_person: bool, answered: bool, settled: bool) -> bool:
         """Does this prompt keep the epoch?
 
         `by_person` is False when the host cannot say who spoke. `answered` tells that the last run did
-        its work and replied.
+        its work and replied, and `settled` that it at least ended without stalling.
         """
         text = text.strip()
         if self.pattern is not None and matches(self.pattern, text):
@@ -58,13 +60,15 @@ class Continuations:
         if by_person:
             return False
         prompt = _Prompt(text)
+        if settled and not prompt.urges and self._minute and prompt.minute not in ("", self._minute):
+            return False  # a scheduled job: the clock has moved on, and the last run had its answer
         return self._is_automatic(prompt) and not (answered and self._asks_again(prompt))
 
     def note(self, text: str, *, new_epoch: bool, stalled: bool) -> None:
         """`stalled` tells that the last run ended in silence, a blocker or a promise."""
         prompt = _Prompt(text.strip())
         self._times_in_a_row = self._times_in_a_row + 1 if prompt.words == self._last_words else 1
-        self._last_words = prompt.words
+        self._last_words, self._minute = prompt.words, prompt.minute
         if new_epoch:
             self._instruction_words = prompt.words
             self._instruction, self._subject = prompt.key, prompt.subject
@@ -102,6 +106,7 @@ class _Prompt:
 
         self.key = digest((" ".join(split_words(plain)) or folded) + middle)
         self.words = digest(" ".join(split_words(folded)))
+        self.minute = clock[0] if (clock := _MINUTE.search(folded)) else ""
         self.short = len(text) <= _SHORT_CHARS
         self.labelled_automatic = AUTOMATIC.match(folded) is not None
         self.subject = digest(subject) if subject else 0

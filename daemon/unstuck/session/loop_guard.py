@@ -157,8 +157,10 @@ class LoopGuard:
         test = self._overrides.is_continuation
         if test and (verdict := test(report.text)) is not None:
             return verdict
-        return self._continuations.is_continuation(
-            report.text, by_person=report.origin == "user", answered=self.watchers.runs.answered
+        by_person, runs = report.origin == "user", self.watchers.runs
+        restates = self.watchers.exchange.prompted(report.text) and not by_person
+        return restates or self._continuations.is_continuation(
+            report.text, by_person=by_person, answered=runs.answered, settled=runs.settled
         )
 
     def tool_result(self, report: ToolResult) -> Detection | None:

@@ -54,6 +54,9 @@ from .loop_guard import LoopGuard
 from .messages import prompt_hash
 from .policy import Overrides
 
+# A gap this long between two runs does for a sleep between two polls.
+_REST_S = 10
+
 
 class Session:
     def __init__(
@@ -160,6 +163,8 @@ class Session:
 
     def _report(self, report: Report, now: float) -> list[Event]:
         watchers = self._guard.watchers
+        if self._run_ended_at is not None and now - self._run_ended_at >= _REST_S:
+            watchers.rested()
         self._run_ended_at = now if isinstance(report, RunEnd) else None
         match report:
             case Prompt():

@@ -10,6 +10,7 @@ from unstuck_protocol.reports import ResponseId
 
 from ..evidence.calls.instruction import Instruction, read_instruction
 from ..evidence.calls.request import call_key
+from ..evidence.runs.exchange import Exchange
 from ..evidence.text.amounts import Amounts, read_amounts
 from ..rules.call_watch import CallWatch
 from ..rules.run_watch import RunWatch
@@ -40,6 +41,7 @@ class Watchers:
         self._amounts, self._instruction = Amounts(), Instruction()
         self.step = 0
         self.progressed = True
+        self.exchange = Exchange()
         # None marks a channel that has had its detection in this response.
         self._channels: dict[Channel, ChannelWatch | None] = {}
         # How much of each channel was read before its watch last began.
@@ -58,7 +60,7 @@ class Watchers:
         self._settings = self.allowances.settings = settings
         self._calls = CallWatch(settings)
         self._calls.instruction(self._instruction)
-        self.runs = RunWatch(settings)
+        self.runs = RunWatch(settings, self.exchange)
         self._channels.clear()
         self._in_run = False
 
@@ -135,7 +137,7 @@ class Watchers:
         self.progressed = self._calls.progressed
         self._enter_run()
         if self.progressed or not exempt:
-            self.runs.acted(report.name, args, self.progressed)
+            self.runs.acted(key, self.progressed)
         if exempt:
             self._exempt_in_turn = self._exempt_in_run = True
             return None
@@ -155,6 +157,9 @@ class Watchers:
         self._batch.shows_turns = True
         self._batch.close()
         return None if excused else self._screen(detection)
+
+    def rested(self) -> None:
+        self._calls.rested()
 
     def compacted(self) -> Detection | None:
         self._batch.close()

@@ -18,7 +18,7 @@ def play(rule, example, **settings):
     session.handle(Prompt("", "Look after the forest."), 0)
     streamed = bool(rule.inputs & STREAMED)
     found = {}
-    for n in range(400 if streamed else 30):
+    for n in range(400 if streamed else 40):
         reports = example.turn(n)
         if rule.inputs & Feed.CALL:
             calls = [it for it in reports if isinstance(it, ToolResult)]
@@ -29,7 +29,7 @@ def play(rule, example, **settings):
             ]
         for report in reports:
             for event in session.handle(report, 0):
-                if isinstance(event, Detected):
+                if isinstance(event, Detected) and (event.action == "notify") == (rule.evidence == "notice"):
                     found.setdefault(event.detection.kind, n)
         if found:
             break

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .signs import Excuse, Sign
+
 
 class Role(Enum):
     READ = auto()  # a file, or a page of something
@@ -26,6 +28,8 @@ class Intent(NamedTuple):
     pauses: bool = False
     polls: bool = False
     awaits: bool = False
+    hides_exit: bool = False
+    keeps_output: bool = False
 
 
 class Pattern(NamedTuple):
@@ -42,13 +46,19 @@ class CallSummary(NamedTuple):
     tool: str
     role: Role
     key: int  # leaves out what the model says about the call
+    shape: int  # leaves out digits too
+    is_script: bool  # a command of several lines
     place: int
-    place_name: int  # the last word of the place, as a person would name it
+    has_place: bool
+    place_name: int  # the last word of the place, as a person would name it; of a written file, its stem
     pattern: Pattern | None
     shell: bool
     pauses: bool
     polls: bool
     awaits: bool  # it blocks until a job or an agent is done
+    hides_exit: bool  # its exit code is that of a filter, such as `| tail`, and not of the work
+    keeps_output: bool  # it writes a file only to keep what some program printed
+    times: bool  # it measures how long something takes
 
 
 class ResultSummary(NamedTuple):
@@ -58,11 +68,17 @@ class ResultSummary(NamedTuple):
     gist: int  # leaves out timings, ids and counters
     form: int  # of a short fruitless result, else 0: leaves out numbers and words quoted from the arguments
     numbers: tuple[int, ...]  # the first few that `form` left out, modulo `NUMBER_MODULUS`
+    size: int  # in bytes, less a host's wrapping
+    timings: int  # the durations that it names
+    countdown: int | None  # those in whole seconds or more, summed
     failed: bool
+    guessed: bool  # neither the host nor an exit code says how the call went
+    plain: bool  # the failure is a fact, or the very point of the message
     empty: bool  # it is blank, or says that there is nothing
     missing: bool  # it says that the thing asked for is not there, or fails silently, as a test does
     receipt: bool  # it only confirms the call
     alive: bool
+    under_way: bool  # it only hints at being alive
     throttled: bool  # it says to come back later
     ended: bool
     listing: bool  # lines of a command's output, where what has ended may be one thing of many
@@ -96,15 +112,30 @@ class SeenCall:
     change: Change
     new_result: bool
     progressed: bool = False
+    moved: bool = False  # the same call got other bytes than the last time, be it only a clock
+    new_target: bool = False  # it is aimed at something else than the calls before, as in a batch
+    rebuffed: bool = False  # it failed, or is an edit that got the long answer of an earlier edit
+    probes: bool = False  # it runs a file that the agent wrote, and does not say that all is well
+    renumbered: bool = False  # but for a number in it, this call was made before, with this result
+    only_numbers_moved: bool = False  # in a screenful that this call got before, or back to old values
+    signs: Sign = Sign.NONE
+    excuse: Excuse | None = None
     waiting: bool = False
-    patience: int = 1  # how many times the usual evidence a repeat of this call needs
-    doubtful: bool = False  # healthy work repeats such a call too, and looks no different
-    surveys: bool = False  # one of many checks that the user asked for, where "no" is an answer
     lines: Sequence[int] = ()  # the lowest `KEPT_LINES` checksums: a fair sample
 
     @property
     def identity(self) -> tuple[int, int]:
         return self.request.key, self.result.gist
+
+    @property
+    def lands(self) -> bool:
+        """Is this a new edit that took effect?"""
+        edits = self.request.role is Role.WRITE and not self.request.keeps_output
+        return edits and self.progressed and not self.rebuffed
+
+    @property
+    def room(self) -> float:
+        return self.excuse.room if self.excuse else 1
 
     def overlap(self, other: "SeenCall") -> float:
         """The share of the longer result's lines that both have."""

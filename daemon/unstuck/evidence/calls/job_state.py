@@ -7,6 +7,8 @@ from .call import CallSummary
 def has_ended(request: CallSummary, text: bytes) -> bool:
     """A bare "done" answers a poll, but to any other call it is only a receipt."""
     asks = request.polls and not request.pauses
+    if request.shell:  # that is the command's own end
+        text = results.EXIT.sub(b"", text)
     return bool(
         results.ENDED.search(text)
         or results.ENDED_ABROAD.search(text)
@@ -21,7 +23,7 @@ def is_alive(request: CallSummary, edges: bytes, status: bytes, failed: bool, en
         return results.ALIVE.search(results.ASSERTION.sub(b"", status)) is not None
     if results.ALIVE.search(status) or results.BUSY.search(status):
         return True
-    return not ended and bool(results.UNDER_WAY.search(status) or results.ALIVE_ABROAD.search(status))
+    return not ended and results.ALIVE_ABROAD.search(status) is not None
 
 
 def is_throttled(status: bytes) -> bool:

@@ -27,6 +27,13 @@ _ID = re.compile(rb"(?<![0-9a-wyz.])[0-9a-f]++(?:-[0-9a-f]{4,12}+){0,4}(?![g-z])
 _OUT_OF = re.compile(rb"\d(?: of |/)\d")  # in a good result, a count towards a total is progress
 _TEMP_PATH = re.compile(rb"/tmp/[\w.-]*(?:tmp|pytest-of-\w+/pytest-)\w+")
 _LONG_NUMBER = re.compile(rb"\d{5,}")
+_DURATION = re.compile(
+    rb"""[0-9](?<![0-9a-z.:][0-9])[0-9]*+(?:(?::\d\d){1,2}(?![:\d])
+      | (?:\.\d++)?\ ?(?:[mnu]?s|\xc2\xb5s|[hm]|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?)(?![a-z]))""",
+    re.X,
+)
+_WHOLE = re.compile(rb"(\d{1,6}) ?(s|h|m(?![si])|min)|(?:(\d\d?):)?(\d\d?):(\d\d)")
+_SECONDS = {b"s": 1, b"m": 60, b"min": 60, b"h": 3600}
 _LETTERS = re.compile(rb"[a-z\x80-\xff]{2}")
 
 
@@ -44,6 +51,20 @@ def without_overflow_file(text: bytes) -> bytes:
         return text
     text = results.KEPT_IN_FILE.sub(rb"\1#", text[:_NOTE_BYTES]) + text[_NOTE_BYTES:]
     return text[:-_NOTE_BYTES] + results.KEPT_IN_FILE.sub(rb"\1#", text[-_NOTE_BYTES:])
+
+
+def durations(text: bytes) -> list[bytes]:
+    return _DURATION.findall(text)
+
+
+def whole_seconds(timings: list[bytes]) -> int | None:
+    """Their sum. A countdown is given in whole units, and how long a call took in fractions."""
+    whole = [found for timing in timings if (found := _WHOLE.match(timing))]
+    seconds = (
+        int(it[1]) * _SECONDS[it[2]] if it[1] else int(it[3] or 0) * 3600 + int(it[4]) * 60 + int(it[5])
+        for it in whole
+    )
+    return sum(seconds) if whole else None
 
 
 def without_positions(page: bytes) -> bytes:
@@ -64,13 +85,21 @@ def _without_ids(text: bytes, fruitless: bool) -> bytes:
     kept, ids, end = [], set(), 0
     for run in _HEX_RUN.finditer(text.translate(_HEX_AS_H)):
         found = _ID.match(text, run.start()) if run.start() >= end else None
-        if found and not found[0].isdigit():
+        if found and not found[0].isdigit() and not _stands_alone(text, found):
             ids.add(found[0])
             if len(ids) > _MAX_IDS and not fruitless:
                 return text
             kept.append(text[end : found.start()])
             end = found.end()
     return b"#".join([*kept, text[end:]])
+
+
+def _stands_alone(text: bytes, found: re.Match[bytes]) -> bool:
+    """An id on a line of its own was printed because someone asked for it."""
+    return (
+        text[max(found.start() - 1, 0) : found.start()] in b"\n"
+        and text[found.end() : found.end() + 1] in b"\n"
+    )
 
 
 def _without_labelled(text: bytes, fruitless: bool) -> bytes:

@@ -9,17 +9,24 @@ from zlib import crc32
 from unstuck_protocol import ToolResult
 
 from ..seen import Seen, checksums, to_bytes
+from ..words import results
+from .again import LastResults
 from .call import KEPT_LINES, NUMBER_MODULUS, CallSummary, Change, ResultSummary, Role, SeenCall
 from .change import compare, same_answer
 from .instruction import Instruction
+from .numbered import Numbered
 from .request import read_request, words_of
 from .result import read_result
+from .signs import Sign
 from .waiting import Waiting
 
 _RECENT_CALLS = 8
 _KEPT_WORDS = 120
 _REPORT_CHARS = 1000
-_PATIENCE_SURVEY = 10
+# In a shorter result, a number that moves is the very thing that was asked for.
+_SCREENFUL_BYTES = 1000
+# No receipt for an edit is this long, so such an answer says something about the edit.
+_VERDICT_BYTES = 400
 
 
 class _Recent(NamedTuple):
@@ -40,24 +47,35 @@ class Novelty:
         self._lines = Seen(16384)
         self._recent: deque[_Recent] = deque(maxlen=_RECENT_CALLS)
         self._count = 0
-        self._waiting = Waiting()
+        self._last_results = LastResults()
+        self._numbered = Numbered()
+        self._written = Seen(1024)
+        self._written_names: deque[int] = deque(maxlen=64)
+        self.waiting = Waiting()
 
     def enter(self, report: ToolResult, step: int, turn: int, decision: float) -> SeenCall:
         output = report.result or ""
         self._count += 1
         request, asked = read_request(report.name, report.args)
-        result, lines = read_result(request, asked, output, bool(report.error))
+        result, quiet, lines = read_result(request, asked, output, report.error)
         if report.digest:
             unseen = crc32(to_bytes(report.digest), result.gist)
             result = result._replace(exact=result.exact ^ unseen, gist=unseen, form=0, numbers=())
-            result, lines = result._replace(empty=False, receipt=False), []
+            result, quiet, lines = result._replace(empty=False, receipt=False), b"%x" % unseen, []
         result = self._without_counters(request, result)
+        again = self._last_results.compare(request, result, quiet)
+        if again.gist != result.gist:
+            result = result._replace(gist=again.gist)
         if request.role is Role.READ and result.receipt and not result.empty and len(lines) == 1:
             request, lines = request._replace(role=Role.OTHER), []  # it works on a page, and shows none
         words = array("I", map(crc32, asked if len(asked) <= _KEPT_WORDS else ()))
         change = self._change(request, result, words)
         if decision and change is Change.NONE:  # one turn hardly makes the same call twice
             decision = 1.0
+        new_target = self._has_new_target(request, change)
+        if new_target and result.failed and not result.plain:
+            result = result._replace(failed=False, missing=False)
+        measured = self._measures(request, result, change)
         self._recent.append(_Recent(self._count, request, result, words))
 
         call = SeenCall(
@@ -70,11 +88,55 @@ class Novelty:
         elif request.role is Role.DELEGATE and len(output) <= _REPORT_CHARS:
             # A model writes the report, so its wording varies even when its news does not.
             call.new_result &= self._reported.count_new(checksums(words_of(output))) > 0
+        call.new_result |= again.counted_down or measured
         call.progressed = self._achieves(call) or call.new_result
-        self._waiting.judge(call, self.instruction.waits)
-        if self._surveys(call):
-            call.surveys, call.doubtful, call.patience = True, True, _PATIENCE_SURVEY
+        call.moved, call.new_target = again.moved, new_target
+        call.rebuffed = result.failed or _gets_an_old_verdict(call)
+        call.probes = self._probes(call, words, quiet)
+        call.renumbered = self._numbered.repeats(call, quiet)
+        call.only_numbers_moved = again.only_numbers_moved and result.size >= _SCREENFUL_BYTES
+        call.only_numbers_moved |= again.wanders and not call.new_result
+        call.signs = self.waiting.signs(call, report.duration_s, self.instruction.waits) | self._signs(call)
         return call
+
+    def _probes(self, call: SeenCall, words: Sequence[int], quiet: bytes) -> bool:
+        request = call.request
+        if request.role is Role.WRITE and request.place_name:
+            self._written_names.append(request.place_name)
+        runs_it = (
+            request.shell and request.role is Role.OTHER and not set(words).isdisjoint(self._written_names)
+        )
+        says_little = call.result.empty or call.result.receipt
+        return runs_it and not says_little and results.PASSES.search(quiet[-_VERDICT_BYTES:]) is None
+
+    def _has_new_target(self, request: CallSummary, change: Change) -> bool:
+        if request.role is not Role.WRITE:
+            return change in (Change.TARGET, Change.FRESH)
+        return self._written.is_new(request.place) if request.has_place else change is Change.TARGET
+
+    def _measures(self, request: CallSummary, result: ResultSummary, change: Change) -> bool:
+        """A changed command that works, and names another timing, may be tuned for that timing."""
+        if change is Change.NONE or result.fruitless or request.role is not Role.OTHER or not self._recent:
+            return False
+        last = self._recent[-1].result
+        return last.gist == result.gist and last.timings != result.timings
+
+    def _signs(self, call: SeenCall) -> Sign:
+        request, result = call.request, call.result
+        signs = Sign.EXPECTED_NO if self._surveys(call) else Sign.NONE
+        if (request.role is Role.MOVE and result.receipt) or (request.role is Role.OTHER and result.batch):
+            signs |= Sign.BATCH
+        if request.times and call.moved and not result.fruitless:
+            signs |= Sign.TIMED
+        if result.failed and call.new_target:
+            signs |= Sign.GUESSED_FAILURE if result.guessed else Sign.NEW_TARGET
+        if (
+            request.role is Role.READ
+            and result.empty
+            and all(it.result.exact != result.exact for it in list(self._recent)[:-1])
+        ):
+            signs |= Sign.NEW_CURSOR
+        return signs
 
     def _surveys(self, call: SeenCall) -> bool:
         request = call.request
@@ -126,3 +188,10 @@ class Novelty:
         if call.change is not Change.TWEAK or role is Role.WRITE:
             return True
         return not (call.request.shell or role in (Role.LOOK, Role.DELEGATE))
+
+
+def _gets_an_old_verdict(call: SeenCall) -> bool:
+    request, result = call.request, call.result
+    another_file = call.new_target and request.has_place
+    is_old = result.guessed and result.size >= _VERDICT_BYTES and not call.new_result
+    return request.role is Role.WRITE and is_old and not another_file

@@ -5,6 +5,7 @@ from collections import Counter
 from ..words import replies
 
 _KEPT_CALLS = 64
+_MISCOUNT = 3
 _OPENING_CHARS = 200
 
 
@@ -31,4 +32,4 @@ class OnPurpose:
             if key not in self._made and len(self._made) == _KEPT_CALLS:
                 del self._made[next(iter(self._made))]
             self._made[key] += 1
-        return self._counted_on or 0 < self._made[key] <= times_asked
+        return self._counted_on or 0 < self._made[key] <= times_asked + _MISCOUNT

@@ -20,9 +20,9 @@ class RecentCalls:
         if call.progressed:
             self.stretch.clear()
         cycles = {}
-        for period in range(1, min(self._max_period, len(self.calls)) + 1):
+        for period in () if call.progressed else range(1, min(self._max_period, len(self.calls)) + 1):
             before = self.calls[-period]
-            if before.identity == call.identity and not call.progressed:
+            if before.identity == call.identity:
                 length, onset = self.cycles.get(period, (period, before.step))
                 cycles[period] = length + 1, onset
         self.cycles = cycles
@@ -36,5 +36,5 @@ class RecentCalls:
 
     @property
     def cyclic(self) -> bool:
-        """Is the whole stretch one exact cycle?"""
-        return any(length >= len(self.stretch) for length, _ in self.cycles.values())
+        """Is the whole stretch one exact cycle, which has come round within it?"""
+        return any(period < len(self.stretch) <= length for period, (length, _) in self.cycles.items())

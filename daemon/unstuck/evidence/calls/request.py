@@ -4,10 +4,13 @@ import json
 import re
 from array import array
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from zlib import crc32
 
-from ..seen import to_bytes
+import msgspec
+
+from ..seen import to_bytes, without_digits
 from ..words import programs, tools, vocabulary
 from .call import CallSummary, Intent, Pattern, Role
 from .shell import read_command, without_options
@@ -22,17 +25,21 @@ _WORD = re.compile(r"\w+")
 
 
 _ROLES = [(Role[role], vocabulary(verbs)) for role, verbs in tools.ROLE_VERBS.items()]
+_ENCODER = msgspec.json.Encoder(enc_hook=repr, order="sorted")
 
 Fields = dict[str, object]
 
 
 def call_key(name: str, args: object) -> int:
     """A hash of a call, the same in every process. The order of an object's keys does not matter."""
+    return crc32(_spelled(name, args))
+
+
+def _spelled(name: str, args: object) -> bytes:
     try:
-        text = json.dumps(args, sort_keys=True, default=repr)
-    except (TypeError, ValueError, RecursionError):  # too deep, or no JSON at all
-        text = "\0".join(leaves(args))
-    return crc32(to_bytes(text), crc32(to_bytes(name)))
+        return to_bytes(name) + _ENCODER.encode(args)
+    except (TypeError, ValueError, OverflowError, RecursionError):  # too deep, or no JSON at all
+        return to_bytes(name + "\0".join(leaves(args)))
 
 
 def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
@@ -51,17 +58,24 @@ def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
     labelled = command is not None or intent.role in (Role.DELEGATE, Role.IDLE)
     remarks = tools.REMARK_KEYS | tools.LABEL_KEYS if labelled else tools.REMARK_KEYS
     fields = {key: value for key, value in fields.items() if key not in remarks}
+    spelled = _spelled(name, fields)
     request = CallSummary(
         tool=tool_name(name),
         role=intent.role,
-        key=call_key(name, fields),
+        key=crc32(spelled),
+        shape=without_digits(spelled),
+        is_script=command is not None and command.count("\n") > 2,
         place=crc32(to_bytes(intent.place)),
-        place_name=crc32(b"".join(words_of(intent.place)[-1:])) if intent.role is Role.SEARCH else 0,
+        has_place=bool(intent.place),
+        place_name=_place_name(intent),
         pattern=_pattern(intent.pattern) if intent.role is Role.SEARCH else None,
         shell=command is not None,
         pauses=intent.pauses,
         polls=intent.polls,
         awaits=intent.awaits,
+        hides_exit=intent.hides_exit,
+        keeps_output=intent.keeps_output,
+        times=command is not None and programs.TIMES.search(command, 0, _SCANNED_CHARS) is not None,
     )
     text = _text(fields) if command is None else without_options(command)
     return request, words_of(text) if len(text) < _SCANNED_CHARS else []
@@ -113,11 +127,16 @@ def _text(value: object) -> str:
     return " ".join(leaf[:_SCANNED_CHARS] for leaf in islice(leaves(value), _MAX_LEAVES))
 
 
-def _parts(name: str) -> set[str]:
-    return {part.lower() for part in _NAME_PART.findall(name[:100])}
+def _parts(name: str) -> frozenset[str]:
+    return _split_name(name[:100])
 
 
-def _command(fields: Fields, verbs: set[str]) -> str | None:
+@lru_cache(256)
+def _split_name(name: str) -> frozenset[str]:
+    return frozenset(part.lower() for part in _NAME_PART.findall(name))
+
+
+def _command(fields: Fields, verbs: frozenset[str]) -> str | None:
     """The command line or code that the call runs, if it runs any."""
     runs = verbs & tools.SHELLS
     for key in (*tools.COMMAND_KEYS, "input", "query") if runs else tools.COMMAND_KEYS[:2]:
@@ -126,11 +145,13 @@ def _command(fields: Fields, verbs: set[str]) -> str | None:
             return _text(value[2:] if value[1:2] in (["-c"], ["-lc"]) else value)
         if isinstance(value, str) and (runs or "path" not in fields):
             return value
+    if runs and isinstance(commands := fields.get("commands"), list) and not commands:
+        return ""
     code = fields.get("code")
     return code if isinstance(code, str) and verbs & tools.INTERPRETERS else None
 
 
-def _read_fields(verbs: set[str], fields: Fields) -> Intent:
+def _read_fields(verbs: frozenset[str], fields: Fields) -> Intent:
     keys = {key: _parts(key) for key in fields}
     hints = {part for parts in keys.values() for part in parts}
     actions = _parts(" ".join(_text(fields[key]) for key in tools.VERB_KEYS if key in fields))
@@ -156,12 +177,13 @@ def _read_fields(verbs: set[str], fields: Fields) -> Intent:
     elif role is Role.SEARCH:
         role = Role.LOOK
     verbs |= actions
-    polls = bool(verbs & tools.POLL_VERBS or hints & {"wait", "block", "yield"})
+    wait_fields = [fields[key] for key in fields if keys[key] & tools.WAIT_KEYS]
+    polls = bool(verbs & tools.POLL_VERBS or wait_fields)
     if role in (Role.LOOK, Role.OTHER) and "git" not in verbs:  # a working tree does not move by itself
         polls |= bool(verbs & tools.STATUS_WORDS or programs.STATUS_PATH.search(place))
     polls |= role is Role.READ and place.endswith(tools.JOB_OUTPUTS)
     pauses = bool(verbs & tools.PAUSE_VERBS)
-    awaits = pauses and bool(verbs & tools.WORKERS or hints & {"id", "ids"})
+    awaits = any(wait_fields) or (pauses and bool(verbs & tools.WORKERS or hints & {"id", "ids"}))
     return Intent(role, place, pattern, pauses, polls, awaits)
 
 
@@ -178,8 +200,15 @@ def _same_old_and_new(edit: Fields) -> bool:
     return bool(pairs) and all(old == new for old, new in pairs)
 
 
-def _role(verbs: set[str]) -> Role | None:
+def _role(verbs: frozenset[str]) -> Role | None:
     return next((role for role, known in _ROLES if verbs & known), None)
+
+
+def _place_name(intent: Intent) -> int:
+    if intent.role not in (Role.SEARCH, Role.WRITE):
+        return 0
+    place = intent.place.rpartition(".")[0] if intent.role is Role.WRITE else intent.place
+    return crc32(b"".join(words_of(place[-200:])[-1:]))
 
 
 def _pattern(pattern: str) -> Pattern:

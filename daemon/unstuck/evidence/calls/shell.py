@@ -24,12 +24,18 @@ def read_command(command: str) -> Intent:
         return Intent(Role.IDLE)
     stages, written = _stages(command)
     used = {stage[0] for stage in stages}
-    pauses = bool(used & programs.SLEEPERS)
+    sleeps = [stage for stage in stages if stage[0] in programs.SLEEPERS]
+    pauses = not all(map(_does_nothing, sleeps))
     written += [stage[-1] for stage in stages if _writes(stage)]
     if written:
-        return Intent(Role.WRITE, place=written[0], pauses=pauses)
+        edits = used <= programs.FILTERS or any(_writes(it) and it[0] != "tee" for it in stages)
+        return Intent(
+            Role.WRITE, written[0], pauses=pauses, hides_exit=_hides_exit(stages), keeps_output=not edits
+        )
+    if whole and not command.strip():  # typing nothing into a terminal asks what it has printed since
+        return Intent(Role.OTHER, polls=True)
     if whole and all(map(_does_nothing, stages)):
-        return Intent(Role.IDLE, pauses=pauses)
+        return Intent(Role.IDLE)
     if not stages:
         return Intent(Role.OTHER)
     files = [word for word in stages[0][1:] if word[0] not in "-+'\"" and not word[0].isdigit()]
@@ -40,7 +46,8 @@ def read_command(command: str) -> Intent:
         stages
     ):
         return _search(stages[0]) or Intent(Role.LOOK, polls=follows)
-    return Intent(Role.OTHER, pauses=pauses, polls=any(map(_asks_status, stages)))
+    polls = bool(sleeps) or any(map(_asks_status, stages))
+    return Intent(Role.OTHER, pauses=pauses, polls=polls, hides_exit=_hides_exit(stages))
 
 
 def without_options(command: str) -> str:
@@ -80,8 +87,14 @@ def _writes(stage: Stage) -> bool:
     )
 
 
+def _hides_exit(stages: list[Stage]) -> bool:
+    return len(stages) > 1 and stages[-1][0] in programs.FILTERS
+
+
 def _does_nothing(stage: Stage) -> bool:
     program, *words = stage
+    if program == "cat":  # of a here-document, it prints what the model wrote
+        return bool(words) and words[0].startswith("<<")
     if program == "sleep":
         return len(words) == 1 and _MOMENT.fullmatch(words[0]) is not None
     return program in programs.SAYERS and not any("$" in word or "`" in word or "*" in word for word in words)

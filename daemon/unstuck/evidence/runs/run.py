@@ -31,6 +31,8 @@ class FinishedRun:
     """A call's result brought something new."""
     fresh_actions: bool
     """A call whose result we did not see was new, so it may have brought something new."""
+    new_words: float
+    """The share of the reply's words that no reply has had since the last progress."""
     waited: int
     """How many runs in a row, this one included, looked and found that what they wait for is still alive."""
 

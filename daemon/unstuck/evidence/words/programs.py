@@ -15,6 +15,7 @@ ASKS_STATUS = re.compile(
     r"|(?:kubectl|oc)(?: -\S+(?: \S+)?){0,3} (?:get|describe)|gh (?:run (?:view|list|watch)|pr checks)"
     r"|tmux capture-pane)(?: |$)"
 )
+TIMES = re.compile(r"(?:^|[;&|(] ?|/)(?:time|hyperfine|perf|ab|wrk) |timeit|bench|%\{time_")
 PREFIXES = vocabulary("sudo time do then else while until if !")
 SAYERS = vocabulary(": true echo printf exit write-host write-output")
 SLEEPERS = vocabulary("sleep start-sleep wait watch")
@@ -24,6 +25,7 @@ GREPS = vocabulary("grep egrep fgrep rg ag ack select-string")
 FINDERS = vocabulary("find fd locate")
 VIEWERS = vocabulary("ls tree wc sort uniq cut tr awk stat file du diff pwd which jq echo true")
 WRITERS = vocabulary("tee mv cp rm ln mkdir rmdir touch chmod chown patch apply_patch edit create")
+FILTERS = SAYERS | READERS | GREPS | VIEWERS | {"tee"}
 NOT_ASKERS = SAYERS | READERS | GREPS | FINDERS | VIEWERS | {"git", "hg", "svn", "jj"}
 GIT_WRITERS = vocabulary("add am apply checkout commit mv reset restore revert rm stash switch")
 FIND_ACTIONS = vocabulary("-exec -execdir -delete")

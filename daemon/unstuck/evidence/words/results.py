@@ -10,11 +10,13 @@ WRAPPING = re.compile(
     rb"""<returncode>-?\d+|</?[a-z_]+>|\(empty\)|^\{"output":|,\ ?"metadata":\ ?\{"exit_code[^}]*\}\}
       |^(?:process\ |command\ )?exit(?:ed\ with)?\ code:?\ -?\d+$
       |\(no\ output\)|^(?:output|stdout|stderr):|^[a-z ]+:\ \(none\)
-      |^(?:wall\ time|chunk\ id|command|directory|process\ group\ pgid|original\ token\ count):.*""",
+      |^(?:wall\ time|chunk\ id|command|directory|original\ token\ count):.*""",
     re.X | re.M,
 )
 # Where a host has put a result that is too large to show.
-KEPT_IN_FILE = re.compile(rb"(full output(?: saved to| see)?: |b\)\. saved to: )(?:[/~]|[a-z]:\\)[^\n\]]+")
+KEPT_IN_FILE = re.compile(
+    rb"((?:full output|(?:saved|written) (?:to|in))[a-z :]{1,30}?)(?:[/~]|[a-z]:\\)[^\n\]]+"
+)
 _COUNTED = rb"(?:\w*errors?|fail\w*|rejected|invalid|missing|unknown|running|pending|queued|remaining)"
 ALL_WELL = re.compile(
     rb"""\b(?:(?:0|no|zero|without|not)\ (?:\w+\ )?%b|%b["']?[:=]\ ?(?:0|null|none|false|\[\]|""))"""
@@ -31,6 +33,7 @@ FAILURE = any_word(
       |could(?:\ not|n't)|timed\ out|not\ (?:allowed|permitted)|missing|expired|exceeded|too\ many\ requests
       |{_MISSING_WORDS}"""
 )
+WARNING = re.compile(rb"^.*\bwarn(?:ing)?\b.*", re.M)
 NOTHING = any_word(
     r"""no\ (?:\w+\ )?(?:match\w*|results?|files?|findings?|hits|output|changes?
         |rows|items|messages|content|luck)
@@ -38,6 +41,7 @@ NOTHING = any_word(
       |empty|unchanged|did(?:\ not|n't)\ find|(?:results|items|matches|hits)"?:\ ?\[\]"""
 )
 CONFIRMS = any_word(r"ok|okay|done|true|success\w*|[a-z]{2,}ed|sent|written|set|screenshot|image")
+PASSES = re.compile(r"pass|\bok\b|succe|✓|✅".encode())
 BATCH = re.compile(
     rb"""\b(?:(?:delet|updat|remov|purg|migrat|mov|archiv)ed?|(?:process|import|backfill)ed)\W{1,3}[1-9]\d
       |\d\d\ (?:rows|records|items)\ (?:affected|deleted|updated|processed|migrated)""",

@@ -15,7 +15,7 @@ class AlikeThinking(CallRule):
     and the calls brought nothing new."""
 
     kind, rank = "alike_thinking", 2
-    inputs = Feed.CALL | Feed.WAIT | Feed.ANNOUNCED | Feed.TURN
+    inputs = Feed.CALL | Feed.WAIT | Feed.TURN
     catches = Example("Probing", lambda n: says("So why does it hang?") + shell(f"./probe {n}", "no change"))
     leaves = Example("One thought for a batch", lambda n: says("Move the next one.") + shell(f"mv {n} old"))
     thinking_turns = Threshold(4)
@@ -30,10 +30,9 @@ class AlikeThinking(CallRule):
 
     def see(self, call: SeenCall, recent: RecentCalls) -> None:
         self._called = True
-        self._news |= call.new_result
         if not self.settings.literal_rules:
             acted = call.progressed and (call.request.role in (Role.WRITE, Role.READ) or call.result.receipt)
-            self._news |= acted or call.waiting or call.patience > 1
+            self._news |= call.new_result or acted or call.room > 1
 
     def see_turn(self, thinking: TurnWords | None, new_words: int) -> Answer:
         writes = not self._called and new_words >= _WORKING_WORDS and not self.settings.literal_rules
@@ -49,8 +48,7 @@ class AlikeThinking(CallRule):
         self._words = words
         if self._turns < self.needed(self.thinking_turns, least=3):
             return None
+        calls = "" if self.settings.literal_rules else ", and the calls brought nothing new"
         return self.found(
-            f"The thinking was nearly the same in {self._turns} turns in a row, "
-            "and the calls brought nothing new.",
-            self._onset,
+            f"The thinking was nearly the same in {self._turns} turns in a row{calls}.", self._onset
         )

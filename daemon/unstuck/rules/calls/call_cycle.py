@@ -1,7 +1,8 @@
 from ...evidence.calls.call import SeenCall
 from ...evidence.calls.recent import RecentCalls
+from ...evidence.calls.signs import Excuse
 from ..examples import Example, shell, word
-from ..rule import Answer, Claim, Feed, Threshold
+from ..rule import Answer, Claim, Threshold
 from . import CallRule
 
 _MIN_SEQUENCE_CALLS = 6
@@ -15,8 +16,7 @@ class CallCycle(CallRule):
     """One call ran {call_repeats} times in a row, or a sequence of up to {cycle_max_calls} calls ran
     {cycle_repeats} times, with the same results."""
 
-    kind, rank = "call_cycle", 10
-    inputs = Feed.CALL | Feed.LITERAL_WAIT
+    kind, rank = "call_cycle", 11
     catches = Example("A build that fails alike", lambda n: shell("make", "Error 2"))
     leaves = Example("The same call with fresh output", lambda n: shell("make", f"built {word(n)}"))
     call_repeats = Threshold(4)  # a try, a retry and a check are ordinary
@@ -26,31 +26,34 @@ class CallCycle(CallRule):
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
         for period, (length, onset) in recent.cycles.items():
             calls = list(recent.calls)[-length:]
-            if length >= self._calls_needed(calls, period) and self._in_window(calls, period):
+            excuse = max((it.excuse for it in calls[-period:] if it.excuse), key=_worth, default=None)
+            if length >= self._calls_needed(calls, period, excuse) and self._in_window(calls, period):
                 if period > 1:
                     tools = ", ".join(list(dict.fromkeys(it.request.tool for it in calls[-period:]))[:3])
                     what = f"The same sequence of {period} calls ({tools}) ran {length // period} times"
                 else:
                     what = f"The same {call.request.tool} call ran {length} times in a row"
-                doubtful = any(it.doubtful for it in calls[-period:])
-                return self.found(f"{what} with nothing new in the results.", onset, doubtful)
+                return self.found(f"{what} with nothing new in the results.", onset, excuse)
             if length >= 2 * period + _LONGEST_IN_WINDOW * (period == 1):
                 break  # its multiples are the same cycle
         return Claim() if recent.cyclic else None
 
-    def _calls_needed(self, calls: list[SeenCall], period: int) -> int:
+    def _calls_needed(self, calls: list[SeenCall], period: int, excuse: Excuse | None) -> float:
         if period == 1:
             laps = self.needed(self.call_repeats, least=3)
         else:
             laps = max(self.needed(self.cycle_repeats), -(-_MIN_SEQUENCE_CALLS // period))
-        if not self.settings.literal_rules:
+        if excuse is None and not self.settings.literal_rules:
             pairs = list(zip(calls, calls[period:], strict=False))
             loose = any(then.result.exact != now.result.exact for then, now in pairs)
             if loose and period == 1 and not calls[-1].result.fruitless and not calls[-1].result.ended:
                 laps += _LOOSE_EXTRA_LAPS
-            laps *= max(call.patience * (1 + self.in_vain * call.doubtful) for call in calls[-period:])
-        return laps * period
+        return laps * period * self.room(excuse)
 
     def _in_window(self, calls: list[SeenCall], period: int) -> bool:
         span = period if period > _LONGEST_IN_WINDOW else max(4, 3 * period)
         return calls[-1].turn - calls[-span:][0].turn < self.settings.window_turns
+
+
+def _worth(excuse: Excuse) -> tuple[bool, float]:
+    return not excuse.stops, excuse.room

@@ -12,6 +12,7 @@ class CompactionLoop(CallRule):
 
     kind, rank = "compaction_loop", 1
     inputs = Feed.CALL | Feed.WAIT | Feed.RECALL
+    advice = "Read only the parts that you need, and write down your findings as you go."
     catches = Example("One file each time", lambda n: [*read("a.py"), ContextCompacted("")])
     leaves = Example("New work between compactions", lambda n: [*read(word(n)), ContextCompacted("")])
     compaction_repeats = Threshold(2)

@@ -19,8 +19,9 @@ class _Edit(NamedTuple):
 class EditUndo(CallRule):
     """A change to one file was made and undone {edit_undo_repeats} times."""
 
-    kind, rank = "edit_undo", 9
+    kind, rank = "edit_undo", 10
     inputs = Feed.CALL | Feed.WAIT
+    advice = "Neither version works. Work out why each one fails before you edit again."
     catches = Example("To and fro", lambda n: edit("a.py", *("up", "on")[:: (-1) ** n]) + read(word(n)))
     leaves = Example("Edits that move on", lambda n: edit("a.py", word(n), word(n + 1)) + read(word(n)))
     edit_undo_repeats = Threshold(3)  # twice is how one checks that a fix is the cause
@@ -32,7 +33,7 @@ class EditUndo(CallRule):
         request = call.request
         if call.result.failed:
             return None
-        if request.role is not Role.WRITE:
+        if request.role is not Role.WRITE or request.keeps_output:
             if self._shows_an_effect(call):
                 self.clear()
             return None

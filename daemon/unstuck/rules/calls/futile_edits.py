@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from ...evidence.calls.call import Role, SeenCall
 from ...evidence.calls.recent import RecentCalls
 from ..examples import Example, edit, shell, word
-from ..rule import Answer, Threshold
+from ..rule import Answer, Feed, Threshold
 from . import CallRule
 
 _KEPT = 32
@@ -18,9 +18,12 @@ class _Check:
 
 
 class FutileEdits(CallRule):
-    """One check failed in the same way {futile_edits_checks} times, with the same files edited each time."""
+    """One check failed in the same way, or the agent's own script printed the same,
+    {futile_edits_checks} times, with the same files edited each time."""
 
     kind, rank = "futile_edits", 3
+    inputs = Feed.CALL | Feed.WAIT  # a slow check is still a check
+    advice = "Make sure that the check runs the code that you edit, then look for the cause elsewhere."
     catches = Example("No effect", lambda n: edit("a.py", "", word(n)) + shell("make", "Error 2"))
     leaves = Example(
         "Failures that change", lambda n: edit("a.py", "", word(n)) + shell("make", word(n), True)
@@ -35,13 +38,13 @@ class FutileEdits(CallRule):
 
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
         request = call.request
-        if request.role is Role.WRITE and call.progressed and not call.result.failed:
+        if call.lands:
             self._reworks += request.place in self._edited
             self._edited = [*self._edited[-_KEPT:], request.place]
-        if request.role is not Role.OTHER:
+        if request.role is not Role.OTHER or request.polls:
             return None
         check = self._checks.pop(request.key, None)
-        if not call.result.failed:
+        if not (call.result.failed or call.probes):
             if call.new_result:  # some other check shows that the edits have an effect
                 self._checks.clear()
             return None
@@ -54,8 +57,9 @@ class FutileEdits(CallRule):
         self._checks = dict([*self._checks.items(), (request.key, check)][-_KEPT:])
         if check.failures < self.needed(self.futile_edits_checks):
             return None
+        ended = "failed in the same way" if call.result.failed else "printed the same"
         return self.found(
-            f"The same {request.tool} check failed in the same way {check.failures} times, "
+            f"The same {request.tool} check {ended} {check.failures} times, "
             "though the same files were edited again each time.",
             check.onset,
         )

@@ -8,8 +8,9 @@ from . import CallRule
 class IdleCalls(CallRule):
     """{idle_calls} calls such as `true` or `echo ok` could neither change nor find out anything."""
 
-    kind, rank = "idle_calls", 11
+    kind, rank = "idle_calls", 12
     inputs = Feed.CALL | Feed.WAIT
+    advice = "If you are waiting, sleep or block. If the work is done, say so and end your turn."
     catches = Example("Echoing numbers", lambda n: shell(f"echo {n}", str(n)))
     leaves = Example("An `echo` into a file", lambda n: shell(f"echo {n} > {word(n)}"))
     idle_calls = Threshold(6)
@@ -25,7 +26,7 @@ class IdleCalls(CallRule):
             return None
         if not self._count:
             self._onset = call.step
-        self._count += call.decision > 0
+        self._count += call.decision > 0 and call.room == 1
         if self._count < self.needed(self.idle_calls, least=3):
             return None
         return self.found(

@@ -26,8 +26,8 @@ class NoProgress(CallRule):
         earlier = list(recent.stretch)[:-1]
         if not _goes_over_old_ground(call, earlier):
             return None
-        self._weight += call.decision / call.patience
-        if self._weight < self.needed(self.no_progress_calls, least=3):
+        self._weight += call.decision / self.room(call.excuse)
+        if round(self._weight, 6) < self.needed(self.no_progress_calls, least=3):
             return None
         if call.request.role is Role.DELEGATE:
             what = f"Much the same brief went to {call.request.tool} again and again: {self._count} calls"
@@ -35,14 +35,7 @@ class NoProgress(CallRule):
             what = (
                 f"Variations on the same few calls, the last to {call.request.tool}, ran {self._count} times"
             )
-        doubtful = call.doubtful or _pages_on(call, earlier)
-        return self.found(f"{what} with nothing new in the results.", self._onset, doubtful)
-
-
-def _pages_on(call: SeenCall, earlier: list[SeenCall]) -> bool:
-    """A filtered listing can give many empty pages, each with a new cursor."""
-    fresh = all(it.result.exact != call.result.exact for it in earlier)
-    return call.request.role is Role.READ and call.result.empty and fresh
+        return self.found(f"{what} with nothing new in the results.", self._onset, call.excuse)
 
 
 def _goes_over_old_ground(call: SeenCall, earlier: list[SeenCall]) -> bool:

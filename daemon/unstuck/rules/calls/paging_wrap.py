@@ -3,6 +3,7 @@ from collections.abc import Sequence
 
 from ...evidence.calls.call import Role, SeenCall
 from ...evidence.calls.recent import RecentCalls
+from ..advice import USE_WHAT_YOU_HAVE
 from ..examples import Example, read
 from ..rule import Answer, Threshold
 from . import CallRule
@@ -15,6 +16,7 @@ class PagingWrap(CallRule):
     """Paging wrapped round: {paging_wrap_pages} pages came up that had each been read twice before."""
 
     kind, rank = "paging_wrap", 14
+    advice = USE_WHAT_YOU_HAVE
     catches = Example("Six pages, over and over", lambda n: read("big.py", n % 6 * 40 + n // 6))
     leaves = Example("Paging forward", lambda n: read("big.py", n * 40))
     paging_wrap_pages = Threshold(4)

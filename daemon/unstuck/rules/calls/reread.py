@@ -2,8 +2,9 @@ from unstuck_protocol import Detection
 
 from ...evidence.calls.call import Role, SeenCall
 from ...evidence.calls.recent import RecentCalls
+from ..advice import USE_WHAT_YOU_HAVE
 from ..examples import Example, edit, read, shell, word
-from ..rule import Answer, Claim, Feed, Threshold
+from ..rule import Answer, Claim, Threshold
 from . import CallRule
 
 _SAME_PART = 0.7
@@ -14,7 +15,7 @@ class Reread(CallRule):
     """The same part of a file was read {reread_times} times, with no change in between."""
 
     kind, rank = "reread", 4
-    inputs = Feed.CALL | Feed.LITERAL_WAIT
+    advice = USE_WHAT_YOU_HAVE
     catches = Example("Back to one file", lambda n: read("a.py") + shell(f"./survey {n}", word(n)))
     leaves = Example("Looking up one file between edits", lambda n: read("a.py") + edit(word(n), "a", "b"))
     reread_times = Threshold(4)
@@ -38,7 +39,7 @@ class Reread(CallRule):
 
     def _count(self, call: SeenCall) -> Detection | None:
         request = call.request
-        if call.result.failed or (call.doubtful and not self.settings.literal_rules):
+        if call.result.failed or call.room > 1:
             return None
         if request.role is Role.WRITE:
             if call.progressed and not self.settings.literal_rules:

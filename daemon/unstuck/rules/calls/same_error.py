@@ -1,5 +1,6 @@
-from ...evidence.calls.call import Change, Role, SeenCall
+from ...evidence.calls.call import Change, SeenCall
 from ...evidence.calls.recent import RecentCalls
+from ..advice import FIND_THE_CAUSE
 from ..examples import Example, tool, word
 from ..rule import Answer, Threshold
 from . import CallRule
@@ -15,6 +16,7 @@ class SameError(CallRule):
     """{same_error_tries} tries met errors that had been met already, however the arguments changed."""
 
     kind, rank = "same_error", 13
+    advice = FIND_THE_CAUSE
     catches = Example("A dead key", lambda n: tool("lookup", "Error: key revoked", tree=word(n)))
     leaves = Example("Errors that differ", lambda n: tool("lookup", f"Error: {word(n)} is bent", tree="a"))
     same_error_tries = Threshold(5)
@@ -23,7 +25,7 @@ class SameError(CallRule):
         self._errors: list[SeenCall] = []
         self._weight = 0.0
         self._count = 0
-        self._doubtful = 0
+        self._excused = 0
         self._onset = 0
 
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
@@ -35,33 +37,22 @@ class SameError(CallRule):
         if not likeness and call.progressed:
             self._weight -= _NEW_ERROR_CREDIT
         if self._weight < 1:
-            self._weight, self._count, self._doubtful, self._onset = 1.0, 0, 0, call.step
-        self._weight += likeness * call.decision / call.patience
+            self._weight, self._count, self._excused, self._onset = 1.0, 0, 0, call.step
         self._count += 1
         self._errors = [*self._errors[-7:], call]
-        self._doubtful += call.doubtful or _tries_a_new_target(call)
-        doubtful = self._doubtful >= _MOSTLY * (self._count - 1)
-        # An agent that goes on to more targets after a correction may have good reason, so each takes longer.
-        rounds = 1 + self.in_vain * doubtful
-        if self._weight < rounds * self.needed(self.same_error_tries, least=3):
+        self._excused += call.excuse is not None
+        excuse = call.excuse if self._excused >= _MOSTLY * (self._count - 1) else None
+        self._weight += likeness * call.decision / self.room(excuse)
+        if round(self._weight, 6) < self.needed(self.same_error_tries, least=3):
             return None
-        return self.found(
-            f"{self._count} calls failed with the same errors, the last to {call.request.tool}, "
-            "however the arguments changed.",
-            self._onset,
-            doubtful,
-        )
-
-
-def _tries_a_new_target(call: SeenCall) -> bool:
-    """An audit gets one refusal from each target, just as an agent with a dead key does."""
-    return call.change in (Change.TARGET, Change.FRESH) and call.request.role is not Role.WRITE
+        reason = f"{self._count} calls failed with the same errors, the last to {call.request.tool}"
+        return self.found(f"{reason}, however the arguments changed.", self._onset, excuse)
 
 
 def _likeness(earlier: SeenCall, call: SeenCall) -> float:
     """A long report, or an error about each new target in turn, may answer a survey, and weighs less."""
     if earlier.identity == call.identity:
-        return _EXACT_REPEAT
+        return 0.0 if call.new_result else _EXACT_REPEAT  # it may hold a countdown
     if earlier.result.gist == call.result.gist:
         survey = not call.result.form or (call.result.missing and call.change is Change.TARGET)
         return 0.5 if survey else 1.0

@@ -1,7 +1,7 @@
 from ...evidence.calls.call import Pattern, SeenCall
 from ...evidence.calls.recent import RecentCalls
 from ..examples import Example, shell, word
-from ..rule import Answer, Feed, Threshold
+from ..rule import Answer, Threshold
 from . import CallRule
 
 _ONE_TOPIC = 0.6
@@ -13,7 +13,7 @@ class SearchSpiral(CallRule):
     and nothing new was found."""
 
     kind, rank = "search_spiral", 5
-    inputs = Feed.CALL | Feed.LITERAL_WAIT
+    advice = "What you look for may not exist. List what is there, and work from that."
     catches = Example("Place after place", lambda n: shell(f"grep -r sap_meter {word(n)}"))
     leaves = Example("Searches that find something", lambda n: shell(f"grep -r sap_meter {word(n)}", word(n)))
     search_tries = Threshold(3)
@@ -43,7 +43,7 @@ class SearchSpiral(CallRule):
         same = [search for other, search in self._searches if other.key == pattern.key]
         places = len({search.request.place for search in same})
         # A spiral may set out from a place that the user named, but the rest are the agent's own guesses.
-        guesses = len({search.request.place for search in same if not search.surveys})
+        guesses = len({search.request.place for search in same if search.room == 1})
         if places >= needed and guesses >= needed - 1:
             reason = f"One pattern was searched for in {places} places with {tool}, finding nothing new."
             return self.found(reason, same[0].step)

@@ -18,7 +18,7 @@ class RunRule(Rule):
         return max(2, count + self.sensitivity.extra_runs)
 
     def found(self, reason: str, runs: Sequence[FinishedRun]) -> Detection:
-        return Detection(self.kind, reason, Onset(runs[0].step), self.evidence)
+        return Detection(self.kind, reason, Onset(runs[0].step), self.evidence, advice=self.advice)
 
     def only_waiting(self, runs: Sequence[FinishedRun]) -> bool:
         """Waiting on something alive earns a notice, never a correction."""

@@ -11,6 +11,7 @@ class IdlePromises(RunRule):
     """{promise_runs} short replies in a row announced work, and no call followed."""
 
     kind, rank = "idle_promises", 5
+    advice = "Make the tool call now, without announcing it."
     catches = Example("Promises", lambda n: ends(f"I will fix {word(n)} now."))
     leaves = Example("Promises that are kept", lambda n: ends("I will fix it now.", edit(word(n), "a", "b")))
     promise_runs = Threshold(3, ge=2, le=100)

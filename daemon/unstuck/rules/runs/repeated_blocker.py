@@ -9,6 +9,7 @@ from . import RunRule
 _SHARED_WORDS = 2
 # A rewording may bring this many new words, or half of its words if that is more.
 _NEW_WORDS = 8
+_FEW_NEW_WORDS = 0.6
 
 
 class RepeatedBlocker(RunRule):
@@ -29,7 +30,7 @@ class RepeatedBlocker(RunRule):
         if len(told) < count:
             return None
         span = told[-count:]
-        if not (_one_blocker(span) or _nothing_new(told, count)):
+        if not (_one_blocker(span) or _nothing_new(span)):
             return None
         reason = f"{count} runs in a row made no progress and gave the same account in other words."
         return self.found(reason, span)
@@ -48,14 +49,15 @@ def _one_blocker(span: Sequence[FinishedRun]) -> bool:
     return is_rewording and len(newest.intersection(*earlier)) >= _SHARED_WORDS
 
 
-def _nothing_new(told: Sequence[FinishedRun], count: int) -> bool:
-    """In any language: `count` replies in a row are made of words that earlier replies had used."""
-    if len(told) <= count or len({run.outcome.key for run in told[-count:]}) == 1:
+def _nothing_new(span: Sequence[FinishedRun]) -> bool:
+    """In any language: half of the replies have no new word, and the rest have few.
+
+    Where calls go unreported, one new word may name work that was done.
+    """
+    if 2 * sum(len(run.outcome.topic | run.outcome.numbers) > _SHARED_WORDS for run in span) < len(span):
         return False
-    seen: set[int] = set()
-    for index, run in enumerate(told):
-        words = run.outcome.topic | run.outcome.numbers
-        if index >= len(told) - count and not (len(words) > _SHARED_WORDS and words <= seen):
-            return False
-        seen |= words
-    return True
+    shares = sorted(run.new_words for run in span)
+    most = _FEW_NEW_WORDS if all(run.calls_known for run in span) else 0
+    return (
+        len({run.outcome.key for run in span}) > 1 and shares[len(span) // 2 - 1] == 0 and shares[-1] <= most
+    )

@@ -19,9 +19,10 @@ class Step(NamedTuple):
     name: str
     args: object
     result: str
-    error: bool = False
+    error: bool | None = None
     text: str = ""
     thinking: str = ""
+    duration_s: float | None = None
 
 
 class Finding(NamedTuple):
@@ -83,7 +84,7 @@ def detections(turns, *, marks_turns=True, prompt="Look after the forest.", **se
         for step in steps:
             if step.name:
                 calls += 1
-                yield from _detected(calls, guard.tool_result(*step[:4]))
+                yield from _detected(calls, guard.tool_result(*step[:4], duration_s=step.duration_s))
         if marks_turns:
             yield from _detected(calls, guard.end_turn())
     assert not guard._has_failed  # the guard swallows faults, which would pass for a clean run

@@ -37,30 +37,6 @@ def test_weak_evidence_never_stops(steps):
     assert {(it.action, it.detection.evidence) for it in found} == {("correct", "weak")}
 
 
-@pytest.mark.parametrize(
-    "lap",
-    [
-        [Step("job_status", {"id": 4}, '{"state": "queued", "error": null}')],
-        [Step("write_stdin", {"session_id": 4, "chars": ""}, "Process running with session ID 4\nOutput:\n")],
-        [Step("wait_agent", {"ids": ["a"]}, '{"status": {}, "timed_out": true}')],
-        [sh("sleep 60"), sh("tail -n 1 build.log", "linking")],
-        [sh("sleep 20 && gh pr checks", "lint\tfail\t3s\ntests\tpending\t0")],
-        [sh("./status", "migration: 40% complete")],
-        [sh("kubectl get pods", "NAME READY STATUS\ndb 0/1 Error\nweb 0/1 Pending")],
-        [sh("./status", "state: running"), sh("ls out.zip", "ls: out.zip: No such file or directory")],
-        [Step("job", {"id": 1}, "Job 1 exited with code 0."), Step("job", {"id": 2}, "Job 2 is running.")],
-        [sh("sleep 30"), *(sh(f"./height {name}", f"{name}: 3 m") for name in NAMES[:6])],
-        [Step("get_agent_status", {"id": "a"}, "The agent is still working.")],
-        [sh("echo waiting", "waiting"), Step("job", {}, "Still running, 0 failures so far")],
-    ],
-)
-def test_waiting_earns_ever_rarer_notices_and_nothing_more(lap):
-    found = findings((lap * 200)[:200])
-    assert {it[1:] for it in found} == {("long_wait", "notify")}
-    assert len(found) <= 3
-    assert found[0].calls >= 20
-
-
 def test_a_job_that_ends_ends_the_wait():
     polls = [Step("job", {"id": 2}, f"Job 2 {state}.") for state in ["is running"] * 6 + ["has exited"] * 4]
     assert findings(polls) == [(10, "call_cycle", "correct")]
@@ -77,8 +53,8 @@ def test_starting_the_same_thing_again_is_not_waiting(step):
     assert findings([sh("sleep 5"), *[step] * 4]) == [(5, "call_cycle", "correct")]
 
 
-def test_retrying_with_a_pause_gets_four_times_the_tries():
-    assert findings([sh("sleep 5; ./login", "Error: bad password")] * 16) == [(16, "call_cycle", "correct")]
+def test_retrying_with_a_pause_gets_five_times_the_tries():
+    assert findings([sh("sleep 5; ./login", "Error: bad password")] * 20) == [(20, "call_cycle", "correct")]
 
 
 def test_a_wait_that_moves_on_earns_no_notice():

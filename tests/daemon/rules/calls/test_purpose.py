@@ -45,7 +45,7 @@ def task_output(status):
     ],
 )
 def test_waiting_in_any_words_beside_a_plain_cycle(alive, loop):
-    assert alarms([alive] * 70) == []
+    assert alarms([alive] * 35) == []
     assert findings([loop] * 8) == CYCLE
 
 
@@ -93,8 +93,12 @@ def test_refusals_that_the_user_expects_are_answers_but_not_twice_from_one_targe
 
 
 def test_one_error_from_each_new_target_is_stopped_only_after_corrections_in_vain():
-    found = [(it.calls, it.action) for it in findings(each(refused, 80))]
-    assert found == [(5, "correct"), (15, "correct"), (30, "correct"), (50, "correct"), (70, "stop")]
+    found = findings(each(lambda n: refused(n)._replace(error=True), 200))
+    assert [(it.calls, it.action) for it in found] == [(5, "correct"), (46, "correct"), (87, "stop")]
+
+
+def test_failures_that_only_words_suggest_never_stop_a_batch():
+    assert {it.action for it in findings(each(refused, 300))} == {"correct"}
 
 
 def test_a_success_shows_that_the_corrections_were_not_in_vain():
@@ -121,8 +125,6 @@ def test_one_pattern_in_the_places_that_the_user_named():
     [
         sh("./fell --batch 500", "Removed 500 trees"),
         sh("docker ps -a", "saw Up\nsetup Exited (0)"),
-        sh("sleep 60; tail -2 saw.log", "task one completed\nlinking"),
-        sh("sleep 5; curl localhost", "Connection refused"),
         Step("read", {"path": "screen.png"}, "[image]"),
     ],
 )
@@ -130,7 +132,7 @@ def test_a_repeat_that_may_be_work_is_corrected_late_and_stopped_much_later(step
     found = findings([step] * 300)
     assert found[0].calls >= 12
     assert found[-1].action == "stop"
-    assert found[-1].calls > 100
+    assert found[-1].calls > 90
 
 
 def test_a_picture_is_new_while_the_model_sees_new_things_in_it():

@@ -37,7 +37,11 @@ REREADING = each(lambda n: [read(), fresh(n)])
 PLACES = each(lambda n: grep("sap_meter", NAMES[n]))
 LOOSER = [grep(it) for it in ("def read_sap_meter", "read_sap_meter", "sap_?meter", "meter", "met")]
 COMPACTING = each(lambda n: [read(), COMPACTION])
-WAITING = [Step("job", {"id": 2}, "Job 2 is running.")] * 200
+STALE = each(lambda n: sh(f"./check {NAMES[n % 4]}", f"{NAMES[n % 4]} is fine") if n % 4 else fresh(n), 40)
+RETURNING = each(lambda n: [sh("make", "Error 2"), fresh(n)])
+LOST = each(lambda n: [sh(f"sed -i s/{NAMES[n]}/x/ a.py"), sh("cat a.py", "x = 1")])
+WAITING = [Step("wait", {"id": 2}, "Job 2 is running.")] * 200
+POLLING = [Step("job", {"id": 2}, "Job 2 is running.")] * 200
 
 # kind, steps, the call at which it fires, a setting that moves it, the call at which it then fires
 THRESHOLDS = [
@@ -58,6 +62,9 @@ THRESHOLDS = [
     ("search_spiral", PLACES, 3, {"search_tries": 5}, 5),
     ("search_spiral", LOOSER, 4, {"search_tries": 4}, 5),
     ("compaction_loop", COMPACTING, 3, {"compaction_repeats": 4}, 5),
+    ("stale_calls", STALE, 16, {"stale_calls": 9}, 20),
+    ("returning_failure", RETURNING, 11, {"returning_failures": 4}, 7),
+    ("lost_edits", LOST, 14, {"lost_edits": 4}, 10),
     ("long_wait", WAITING, 20, {"long_wait_calls": 50}, 50),
 ]
 
@@ -75,9 +82,18 @@ AT_THE_FLOOR = [cycle(2), cycle(2, "Error: dead"), UNDOING, PLACES, LOOSER, COMP
 @pytest.mark.parametrize(("kind", "steps", "at"), [row[:3] for row in THRESHOLDS])
 def test_sensitivity_scales_the_evidence(kind, steps, at):
     cautious, eager = (first(steps, sensitivity=it) for it in ("cautious", "eager"))
-    assert (cautious[1], eager[1]) == (kind, kind)
+    # Eagerly, three errors in turn count as the same errors before their cycle has come round.
+    assert (cautious[1], eager[1]) == (kind, "same_error" if steps == cycle(3, "Error: {} is dead") else kind)
     assert cautious[0] > at
     assert eager[0] == at if steps in AT_THE_FLOOR else eager[0] < at
+
+
+def test_polls_without_a_pause_are_counted():
+    def corrected_at(**settings):
+        return first(POLLING, detect_long_wait=False, **settings)
+
+    assert corrected_at() == (37, "busy_poll")
+    assert corrected_at(busy_poll_calls=9) == (10, "busy_poll")
 
 
 def test_errors_and_known_results_are_caught_without_the_cycle_rule():
@@ -95,7 +111,7 @@ def test_longer_cycles_take_three_laps(period):
 
 
 def test_a_cycle_too_long_for_its_rule_is_still_no_progress():
-    assert first(cycle(11))[1] == "no_progress"
+    assert first(cycle(11), detect_stale_calls=False)[1] == "no_progress"
 
 
 def test_news_starts_the_count_again():
@@ -153,6 +169,7 @@ def test_parallel_searches_are_one_decision():
     ("steps", "kind"),
     [
         (WAITING[:4], "call_cycle"),
+        (each(lambda n: fresh(n)._replace(thinking=THOUGHT), 5), "alike_thinking"),
         (each(lambda n: Step("scroll", {}, "Done.", text=NAMES[n]), 4), "call_cycle"),
         (each(lambda n: [read(), edit(f"{NAMES[n]}.py", "a", "b")], 4), "reread"),
         (each(lambda n: [grep("sap", NAMES[n]), fresh(n)], 3), "search_spiral"),

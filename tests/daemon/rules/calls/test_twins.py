@@ -138,7 +138,7 @@ TWINS = {
         each(lambda n: sh(f"./lint {NAMES[n]}.py", "0 errors, no failures")),
     ),
     "an edit that misses in ever new ways": (
-        "same_error",
+        "lost_edits",
         each(lambda n: edit("a.py", NAMES[n], "x")._replace(result="String to replace not found in file.")),
         each(
             lambda n: edit("errors.go", NAMES[n], "x")._replace(result="The file /x/errors.go was updated.")
@@ -173,6 +173,84 @@ TWINS = {
         "call_cycle",
         each(lambda n: Step("web_search", {"query": "oak"}, f"1. Oaks\n2. Acorns\n({n + 20} ms)")),
         each(lambda n: Step("claim", {}, f"Processed job {n} of 40")),
+    ),
+    "a read counter": (
+        "reread",
+        each(lambda n: read()._replace(result=f"{source(1, 9)}\n(opened {n + 1} times)")),
+        each(lambda n: read()._replace(result=f"{source(1, 9)}\n({n * 140} rows done)")),
+    ),
+    "a scrolling screen": (
+        "call_cycle",
+        each(lambda n: sh("./screen", "\n".join((NAMES * 2)[n % 24 : n % 24 + 24]))),
+        each(lambda n: sh("./fell-one", "\n".join(NAMES[n:]))),
+    ),
+    "a large result saved under a new name": (
+        "call_cycle",
+        each(lambda n: sh("./dump", f"Saved to /home/a/.host/out/b{NAMES[n]}7k2q.txt\n{source(1, 30)}")),
+        each(lambda n: sh("./dump", f"Saved to /home/a/.host/out/b{NAMES[n]}7k2q.txt\n{source(n, 30)}")),
+    ),
+    "a screenful in which only numbers move": (
+        "stale_calls",
+        each(lambda n: sh("./restart", f"{source(1, 50)}\nworker {n * 37} bound\n{BANNER}")),
+        each(lambda n: [edit("a.py", str(n), str(n + 1)), *[sh(f"./{it}", source(n, 50)) for it in "ab"]]),
+    ),
+    "a script under a new number": (
+        "stale_calls",
+        each(lambda n: [write(f"try{n}.py", "print(sap())"), sh(f"python try{n}.py", f"try{n}.py: None")]),
+        each(lambda n: sh(f"python load.py part{n}.csv", BANNER)),
+    ),
+    "a number that wanders among old values": (
+        "stale_calls",
+        each(lambda n: sh(f"./sync {NAMES[n % 3]}", f"synced {30 + n * 7 % 11} trees"), 40),
+        each(lambda n: sh(f"./sync {NAMES[n // 14]}", f"{14 - n % 14} trees to go"), 40),
+    ),
+    "a request under a new number": (
+        "stale_calls",
+        each(lambda n: Step("fetch", {"url": f"/trees?try={n}"}, source(1, 20))),
+        each(lambda n: Step("fetch", {"url": f"/trees/{n}"}, source(n, 20))),
+    ),
+    "a failure that returns between other calls": (
+        "returning_failure",
+        each(lambda n: [sh("make", "Error 2"), sh(f"./check {NAMES[n]}", f"{n} m")]),
+        each(lambda n: [sh("make", "built"), sh(f"./check {NAMES[n]}", f"{n} m")]),
+    ),
+    "edits that all get one long verdict": (
+        "stale_calls",
+        each(lambda n: edit("a.py", NAMES[n], "x")._replace(result=source(1, 30))),
+        each(lambda n: edit("a.py", NAMES[n], "x")._replace(result=source(1, 30), error=False)),
+    ),
+    "edits that the view does not show": (
+        "lost_edits",
+        each(lambda n: [sh(f"sed -i s/{NAMES[n]}/x/ a.py"), sh("cat a.py", source(1, 9))]),
+        each(lambda n: [sh(f"sed -i s/{NAMES[n]}/x/ a.py"), sh("cat a.py", source(n, 9))]),
+    ),
+    "the agent's own script prints the same": (
+        "futile_edits",
+        [
+            write("see.py", "x"),
+            *each(lambda n: [edit("a.py", NAMES[n], "x"), sh("python see.py", "sap: nan")]),
+        ],
+        [write("see.py", "x"), *each(lambda n: [edit("a.py", NAMES[n], "x"), sh("python see.py", "4 pass")])],
+    ),
+    "an id that was asked for": (
+        "call_cycle",
+        each(lambda n: sh("./step", f"at ab{stamp(n)}\n1 failed")),
+        each(lambda n: sh("./step", f"ab{stamp(n)}\n1 failed")),
+    ),
+    "a countdown": (
+        "call_cycle",
+        each(lambda n: sh("./login", f"Locked, opens in {300 + n % 2 * 9}s", error=True)),
+        each(lambda n: sh("./login", f"Gesperrt, noch {9 - n // 3}m {50 - n % 3 * 20}s", error=True)),
+    ),
+    "a timing that is being tuned": (
+        "no_progress",
+        each(lambda n: sh("./solve" + " -x" * n, "solved in 7.5s")),
+        each(lambda n: sh("./solve" + " -x" * n, f"solved in 7.{40 - n}s")),
+    ),
+    "words of failure in a batch": (
+        "same_error",
+        each(lambda n: sh(f"./fix {NAMES[n]}.py", "fix: cannot start")),
+        each(lambda n: sh(f"./fix {NAMES[n]}.py", "sh: warning: cannot set locale\nFixed 1 error")),
     ),
     "paging past the end": (
         "no_progress",
