@@ -1,11 +1,12 @@
 """Released agents, with the proxy as their base URL."""
 
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import pytest
 
 from tests.clients.proxy.running import Proxy
-from tests.clients.proxy.scripts import DONE, LOOP, MARKER, STOPPED, corrections, looping
+from tests.clients.proxy.scripts import DONE, ENDLESS, LOOP, MARKER, STOPPED, corrections, looping
 from tests.hosts.hooked import healthy_work, installed
 from tests.hosts.rig import Reply, Shell
 from tests.hosts.rig.by_base_url import Aider, LangGraph, OpenAIAgents, PydanticAI, Qwen
@@ -77,19 +78,24 @@ def test_the_persons_words_lift_a_stop(kind, behind_proxy, model):
     assert corrections(model)[-1] == 1 and "allow" in agent.proxy.says("may").lower()
 
 
-def test_aider_applies_the_edit_that_follows_a_cut(behind_proxy, model):
-    agent, edit = behind_proxy(Aider), Reply("notes.txt\n```\nfresh\n```\n")
+WHOLE_FILE = "notes.txt\n```\n"
+
+
+@pytest.mark.parametrize("start", ["", WHOLE_FILE], ids=["in its words", "in the edit"])
+def test_aider_applies_only_the_edit_that_follows_a_cut(start, behind_proxy, model):
+    agent, edit = behind_proxy(Aider), Reply(f"{WHOLE_FILE}fresh\n```\n")
     (agent.cwd / "notes.txt").write_text("old\n")
-    model.side = lambda request: edit if MARKER in request.text else looping("text")
+    model.side = lambda request: edit if MARKER in request.text else Reply(replace(ENDLESS, start=start))
     run = agent.run("Rewrite the notes", "notes.txt")
     assert (agent.cwd / "notes.txt").read_text() == "fresh\n", output(run)
     assert [request.was_cut() for request in model.side_requests] == [True, False]
 
 
-def test_aider_is_stopped_at_the_second_loop(behind_proxy, model):
-    model.side = lambda request: looping("text")
-    assert STOPPED in output(behind_proxy(Aider).run("Rewrite the notes"))
-    assert len(model.side_requests) == 2
+def test_aider_is_stopped_at_the_second_loop_and_changes_nothing(behind_proxy, model):
+    agent, model.side = behind_proxy(Aider), lambda request: Reply(replace(ENDLESS, start=WHOLE_FILE))
+    (agent.cwd / "notes.txt").write_text("old\n")
+    assert STOPPED in output(agent.run("Rewrite the notes", "notes.txt"))
+    assert len(model.side_requests) == 2 and (agent.cwd / "notes.txt").read_text() == "old\n"
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex])

@@ -112,6 +112,35 @@ def test_json_cannot_be_joined_so_the_clients_retry_is_corrected(proxy, model):
     assert_only_appended(model.requests)
 
 
+@pytest.mark.parametrize("role", ["system", "user"])
+@pytest.mark.parametrize(
+    ("taught", "start"),
+    [
+        ("Return each file whole, like this:\npath\n```\ncontent\n```", "notes.txt\n```\n"),
+        ("To write a file, say <write_file>content</write_file>", "Here:\n<write_file>\n"),
+        ("Be brief.", "<tool_call>\n"),
+    ],
+)
+def test_half_an_edit_in_the_text_is_not_joined_to_another(role, taught, start, proxy, model):
+    model.side = lambda request: DONE if MARKER in request.text else Reply(replace(ENDLESS, start=start))
+    agent = Chat(proxy.url, tools=[])
+    agent.messages.append({"role": role, "content": taught})
+    with pytest.raises(ApiError, match="unstuck_retry"):
+        agent.run()
+    agent.step()
+    assert agent.replies == ["All done."]
+
+
+@pytest.mark.parametrize(("start", "closing"), [("````md\n```\n", "\n````"), ("```\nls\n```\n", "")])
+def test_code_that_is_only_shown_is_closed_before_the_next_response(kind, start, closing, proxy, model):
+    model.script = [Reply(replace(ENDLESS, start=start)), DONE, DONE]
+    agent = kind(proxy.url)
+    cut = agent.run().removeprefix(start).removesuffix(f"{closing}\n\nAll done.")
+    assert (SENTENCE * 100).startswith(cut)
+    agent.run("Now write the changelog")
+    assert "```" not in model.requests[-1].text
+
+
 def test_a_call_that_was_too_slow_to_hold_ends_in_an_error_and_the_retry_is_corrected(own_proxy, model):
     proxy = own_proxy(program=patched("stream", "HOLD_CALLS_S = 0"))
     for kind in AGENTS:

@@ -63,6 +63,7 @@ class Request:
 def pieces(content):
     if isinstance(content, Repeat):
         deadline = time.monotonic() + STREAM_LIMIT_S
+        yield from pieces(content.start)
         for _ in range(content.times):
             if time.monotonic() > deadline:
                 return

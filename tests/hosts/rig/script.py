@@ -29,6 +29,7 @@ class Repeat:
     times: int = 2000
     pause_s: float = 0.01
     in_pieces: bool = False  # Qwen Code drops a chunk that equals all that came before it
+    start: str = ""  # said once, first
 
 
 @dataclass(frozen=True)

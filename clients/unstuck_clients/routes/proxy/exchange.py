@@ -16,6 +16,7 @@ from .shown import Shown
 from .sse import parse_json
 from .stream import MAX_RESPONSE_BYTES, StreamRelay
 from .upstream import Reply, decoded, relay
+from .written_actions import begins_action
 
 # Weak evidence, or a policy with no stop, would otherwise cut one response without end.
 MAX_CUTS = 5
@@ -138,8 +139,9 @@ class Exchange:
 
     async def _prepare_retake(self) -> bool:
         """False if what the client has got already cannot be followed by another response."""
-        api, shown = self._api, self._shown
-        if not api.can_join or (shown.reply and api.wants_json(self._request.fields)):
+        api, shown, (_, _, fields, history) = self._api, self._shown, self._request
+        is_parsed = shown.reply and (api.wants_json(fields) or begins_action(shown.reply, fields, history))
+        if is_parsed or not api.can_join:
             return False
         reply = shown.first_plain_reply if api.unsigned else ""
         self._retake = retake = Retake.after(self._conversation.cuts, self._services.recovery, reply)

@@ -1,6 +1,7 @@
 """What the client has been shown of one response, across its cuts."""
 
 import io
+import re
 
 from ...formats.apis.deltas import Deltas
 from .amendments import Amendment, Beginning, key_of_cut
@@ -10,6 +11,7 @@ from .think_tags import CLOSE, OPEN, without_thoughts
 
 # With this much looped text in it, a response is like no other.
 _TELLING_CHARS = 200
+_FENCE = re.compile(r"^[ \t]*(`{3,})[^`\n]*$", re.MULTILINE)
 
 
 class Shown:
@@ -43,7 +45,9 @@ class Shown:
         """Returns the events that close the cut response. The next may go on from a start of its reply."""
         reply = self.reply
         is_thinking = reply.rfind(OPEN) > reply.rfind(CLOSE)
-        ending = CLOSE * is_thinking + "\n\n" * bool(reply and not goes_on_from)
+        ending = CLOSE * is_thinking
+        if reply and not goes_on_from:
+            ending += _closing_fence(without_thoughts(reply)) + "\n\n"
         self._reply.write(ending)
         seam = b"".join(frame.raw for frame in self._api.seam(ending))
         self._cut_reply = self.reply.lstrip() if goes_on_from else self.reply.strip()
@@ -63,3 +67,11 @@ class Shown:
         thoughts = (Beginning.of(self._cut_thinking),) if self._cut_thinking else ()
         key = key_of_cut(None if len(visible) >= _TELLING_CHARS else before, answer.mark)
         return key, Amendment(message, texts, thoughts, self._cut_seals, self._kept_chars)
+
+
+def _closing_fence(reply: str) -> str:
+    """Without it, the next response would be shown as part of the code that was cut."""
+    opened = ""
+    for fence in _FENCE.findall(reply):
+        opened = "" if opened and fence.startswith(opened) else opened or fence
+    return opened and f"\n{opened}"
