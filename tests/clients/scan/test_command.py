@@ -79,7 +79,7 @@ def test_unreadable_files_are_named_and_the_others_scanned(scan):
     assert result.stderr.splitlines() == [
         "unstuck: missing.json: No such file or directory",
         "unstuck: : No such file or directory",
-        "unstuck: a.json: it is not JSON",
+        "unstuck: a.json: it is not JSON: it opens with 'not'",
         "unstuck: b.jsonl: no steps found: it holds no prompt, response or tool result",
         "unstuck: empty: no steps found: the folder holds no files",
     ]

@@ -103,7 +103,8 @@ def _format_of(head: bytes, may_be_text: bool) -> str:
     if b"\0" in head:
         raise Unreadable("it is neither text nor JSON in UTF-8")
     if not may_be_text:
-        raise Unreadable("it is not JSON")
+        # Enough to show a code fence or a comment, and too little of a secret.
+        raise Unreadable(f"it is not JSON: it opens with {lines[0][:3].decode(errors='replace')!r}")
     return TEXT
 
 

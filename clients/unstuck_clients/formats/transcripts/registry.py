@@ -46,8 +46,9 @@ def read_log(format: str, records: list[Record]) -> list[Run]:
     for run in runs:
         run.host = run.host or (None if format in ("traffic", "headless", "messages") else format)
     # Calls on a branch that was left are known, and left out on purpose.
-    if runs and not any(run.notes for run in runs):
-        runs[0].unread = runs[0].unread or why_unread(runs, records, in_text=False)
+    if not any(run.notes for run in runs) and (why := why_unread(runs, records, in_text=False)):
+        for run in runs:
+            run.unread = run.unread or why
     return runs
 
 

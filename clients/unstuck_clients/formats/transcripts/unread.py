@@ -6,6 +6,7 @@ from itertools import islice
 
 from unstuck_protocol import StreamDelta, ToolResult
 
+from ..fields import Record, as_record, as_records, as_text
 from .run import Run
 
 # How formats name a call or a result: as a field, or as the type or role of a record.
@@ -23,6 +24,8 @@ _LINE = re.compile(
 # Fewer may be one call that was cut off, or talk about calls.
 _SIGNS = 3
 _DEFINITIONS = ("tools", "functions", "tool_choice")
+# In a response, whatever has a name and arguments is a call. Elsewhere it may be a setting.
+_NAMES, _ARGUMENTS = ("name", "tool", "action"), ("input", "args", "arguments")
 
 
 def account_for_unmatched(run: Run, unmatched: int) -> Run:
@@ -64,8 +67,18 @@ def signs_of_calls(source: object, *, in_text: bool = False) -> Iterator[str]:
             case dict(record):
                 kinds = (kind for key in ("type", "role") if isinstance(kind := record.get(key), str))
                 yield from islice(filter(_KIND.fullmatch, kinds), 1)
+                if record.get("role") == "assistant":
+                    yield from _named_calls(record)
                 for key, value in record.items():
                     if value and _FIELD.fullmatch(key):
                         yield from [key] * (len(value) if isinstance(value, list) else 1)
                     elif key not in _DEFINITIONS and record.get("role") != "system":
                         pending.append(value)
+
+
+def _named_calls(response: Record) -> Iterator[str]:
+    """Those that no field or type gives away."""
+    fields = (value for key, value in response.items() if not _FIELD.fullmatch(key))
+    for it in [response, *(it for value in fields for it in as_records(value) or [as_record(value)])]:
+        if any(map(it.get, _ARGUMENTS)) and not _KIND.fullmatch(as_text(it.get("type"))):
+            yield from islice(filter(None, (as_text(it.get(key)) for key in _NAMES)), 1)
