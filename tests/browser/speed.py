@@ -32,11 +32,13 @@ def main():
             tools = page.context.new_cdp_session(page)
             tools.send("Performance.enable")
             began = time.monotonic()
-            page.goto(report.as_uri())
+            page.goto(report.as_uri(), wait_until="commit")
             page.wait_for_selector("#run .finding")
-            timings["open"].append(time.monotonic() - began)
+            timings["the worst run is open"].append(time.monotonic() - began)
+            page.wait_for_load_state()
+            timings["all is loaded"].append(time.monotonic() - began)
             metrics = {it["name"]: it["value"] for it in tools.send("Performance.getMetrics")["metrics"]}
-            timings["open, processor time"].append(metrics["ProcessTime"])
+            timings["processor time for that"].append(metrics["ProcessTime"])
             for name, field, value in [("sort", "order", "tokens"), ("search", "search", "ba")]:
                 timings[name].append(page.evaluate(UNTIL_DRAWN, [field, value]) / 1000)
             page.close()

@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.invented import Session, week, write_page
+from tests.clients.scan.test_real_life import CORRECTION, guarded
+from tests.clients.transcripts.samples import FORMATS
 from unstuck_clients.routes.scan.page import MAX_FLAGGED
 
 COUPONS, DATES, REFUNDS, DATABASE = map(re.compile, ("coupon", "Delivery", "Refunds", "staging"))
@@ -74,6 +76,9 @@ def test_past_the_limit_the_least_wasteful_are_dropped(visit, tmp_path):
     expect(page.locator("#run .result").first).to_have_text("No file xxxxx")
     # What keeps the page quick: only the open run is drawn.
     expect(page.locator(".timeline")).to_have_count(1)
+    # The script starts before the last run's timeline has been read.
+    last = visit(tmp_path / "report.html", page.evaluate("location.hash"))
+    expect(last.locator("#run .result").first).to_have_text("No file xxxxx")
 
 
 def test_a_stop_is_listed_with_the_rule_that_stopped(visit, tmp_path):
@@ -81,7 +86,21 @@ def test_a_stop_is_listed_with_the_rule_that_stopped(visit, tmp_path):
     run.call("ls", {}, "No file", times=4)
     page = visit(write_page(tmp_path, {"a.jsonl": run.as_line()}))
     expect(page.locator("#flagged .found")).to_contain_text("stop call_cycle")
+    expect(page.locator(".finding[open] .rule code")).to_have_text(["period", "call_cycle"])
+    expect(page.locator(".total")).to_contain_text("characters repeated. Those steps took")
+    expect(page.get_by_role("button", name="Step 1 ·")).to_have_class(re.compile("wasted"))
     expect(page.locator("#waste p")).to_contain_text("The tokens cover 1 of 1 flagged run")
+
+
+def test_a_guarded_run_shows_our_message(visit, tmp_path):
+    page = visit(write_page(tmp_path, {"a.jsonl": guarded("pi"), "b.jsonl": FORMATS["codex"](4)}))
+    expect(page.locator("#summary")).to_contain_text("unstuck had stepped in during 1 run.")
+    expect(page.locator("#run .guarded")).to_contain_text("sent the agent 1 message")
+    page.get_by_role("button", name="unstuck's message").click()
+    expect(page.locator(".detail")).to_contain_text(CORRECTION)
+    page.get_by_role("searchbox").fill("guarded ·")
+    expect(page.locator("#flagged li:visible")).to_have_attribute("data-host", "pi")
+    expect(page.locator("#remarks")).to_have_count(0)
 
 
 @pytest.mark.parametrize(

@@ -67,10 +67,13 @@ def _past_late_records(steps: list[Step], at: int) -> int:
 
 def _parts(step: Step) -> Iterator[tuple[str, str]]:
     # A call is shown once, with its result.
-    yield from ((what, text) for what, text in words_of(step) if what != "tool arguments")
+    words = [(what, text) for what, text in words_of(step) if what != "tool arguments"]
+    yield from (it for it in words if it[0] != "error")
     for call in calls_of(step):
         yield "call", f"{call.name} {arguments_of(call)}"
         yield _name_of_result(call), call.result or "(no output)"
+    # It ended the run, so it came after the results.
+    yield from (it for it in words if it[0] == "error")
 
 
 def _name_of_result(call: ToolResult) -> str:

@@ -122,6 +122,19 @@ def test_one_entry_shows_the_steps_around_it_from_the_transcript():
         assert samples.COMMAND in before and "No rule to make" in after
 
 
+def test_an_error_follows_the_results_and_our_message_is_named():
+    session = samples.Pi()
+    session.user(samples.TASK)
+    session.tries(1)
+    session.respond([], "error", errorMessage="Overloaded")
+    session.user("[unstuck] Carry on.")
+    session.say("Done.")
+    Path("t.jsonl").write_text(str(session))
+    record(type="retry", kind="transient", transcript="t.jsonl", steps=4)
+    said = [line[8:].split()[0] for line in log("1").stdout.split("last steps.\n")[1].splitlines()]
+    assert said == ["prompt", "thinking", "call", "result", "error", "unstuck", "reply"]
+
+
 @pytest.mark.parametrize("recorded", [True, False])
 def test_the_entry_is_placed_by_the_clock_in_a_file_that_is_found_by_its_id(home, recorded):
     session = Session("3f9c2a71-aaaa", "Fix it").explore(9).call("ls", {}, "No file", times=4).explore(1)

@@ -115,7 +115,7 @@ def test_what_a_host_keeps_among_its_sessions_is_no_trouble(scan, home, named):
     write(projects / "p/s1.jsonl", FORMATS["claude-code"](1))
     write(projects / "p/s1/custom-title.json", '{"customTitle": "Build"}')
     write(projects / "p/s1/workflows/w/journal.jsonl", lines([{"type": "started"}] * 2))
-    write(projects / "p/s1/invented-next-year.json", '{"on": true}')
+    write(projects / "p/s1/invented-next-year.json", '{"name": "server", "args": ["--stdio"]}')
     write(projects / "p/memory/notes.txt", SPIRAL)
     write(projects / "p/empty.jsonl", "")
     write(projects / "p/opened.jsonl", lines([{"type": "summary", "summary": "Build", "leafUuid": "r1"}]))
@@ -134,6 +134,10 @@ UNREAD = {
     "calls in a field of their own": said(
         {"role": "assistant", "content": "", "tool_uses": [{"tool": "Bash"}]}
     ),
+    "calls known only by their shape": said(
+        {"role": "assistant", "content": "", "tools": [{"name": "sh", "input": "ls", "output": "a"}]}
+    ),
+    "calls beside the reply": said({"role": "assistant", "content": "", "tool": "sh", "args": ["ls"]}),
     "parts of another type": said(
         {"role": "assistant", "content": [{"type": "tool-call", "toolName": "ls"}]}
     ),
@@ -314,5 +318,27 @@ def test_our_correction_is_neither_an_instruction_nor_a_new_result(scan, host):
     assert {it.result for it in reports(run, ToolResult)} == {FAILURE}
     assert actions(run) == ["correct", "stop"]
     result = scan("-", input=guarded(host))
-    assert "unstuck guarded it, and sent the agent 1 message" in result.stderr
-    assert "without the correction" not in result.stdout
+    assert "unstuck guarded this run, and sent the agent 1 message." in result.stdout
+    assert "stepped in during 1 run" in result.stdout
+    assert (result.stderr, "without the correction" in result.stdout) == ("", False)
+
+
+def test_a_correction_that_the_model_never_answered_is_recognised():
+    messages = json.loads(guarded("opencode"))["messages"][:6]
+    run = one_run(json.dumps({"messages": messages}))
+    assert (reports(run, Prompt)[-1].text, actions(run)) == (CORRECTION, ["correct"])
+
+
+def test_the_call_that_our_stop_interrupted_in_opencode_keeps_its_output():
+    messages = json.loads(guarded("opencode"))["messages"][:-1]
+    kept = {"output": FAILURE, "interrupted": True}
+    state = messages[-1]["parts"][1]["state"]
+    state |= {"status": "error", "output": None, "error": "Tool execution aborted", "metadata": kept}
+    assert actions(one_run(json.dumps({"messages": messages}))) == ["correct", "stop"]
+
+
+@pytest.mark.parametrize("opening", ["```json", "// the night's run"])
+def test_json_behind_other_text_is_refused_with_that_text(scan, folder, opening):
+    write(folder / "a.json", f"{opening}\n{FORMATS['openai'](4)}")
+    result = scan("a.json")
+    assert (result.exit_code, repr(opening[:3]) in result.stderr) == (2, True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from unstuck.for_clients import MARKER
 from unstuck_protocol import (
     ContextCompacted,
     Prompt,
@@ -76,6 +77,9 @@ class StepBuilder(ReportBuilder):
             super().compacted()
 
     def finish(self, name: str | None = None, notes: Iterable[str] = ()) -> Run:
+        # The session ended before the model could answer our message.
+        if self._injected and self._injected.startswith(MARKER):
+            self.prompt(self._injected, "host", steers=True)
         self.infer_run_end()
         return account_for_unmatched(Run(self._steps, name or None, list(notes)), self.unmatched_results)
 

@@ -139,13 +139,19 @@ def _add_assistant(builder: StepBuilder, info: Record, parts: list[Record]) -> N
             builder.now = moment(times.get("start"))
             builder.started(call_id)
             builder.now = moment(times.get("end"))
-            builder.result(
-                call_id, as_text(first(state, "output", "error")), _failed(part.get("tool"), state)
-            )
+            builder.result(call_id, *_outcome(part.get("tool"), state))
     if error.get("name") == "MessageAbortedError":
         builder.infer_run_end(interrupted=True)
     elif error:
         builder.failed(as_text(as_record(error.get("data")).get("message")))
+
+
+def _outcome(tool: object, state: Record) -> tuple[str, bool | None]:
+    metadata = as_record(state.get("metadata"))
+    # A stop, ours too, marks the call under way as failed, even when its output is complete.
+    if metadata.get("interrupted") and isinstance(metadata.get("output"), str):
+        return metadata["output"], None
+    return as_text(first(state, "output", "error")), _failed(tool, state)
 
 
 def _failed(tool: object, state: Record) -> bool | None:

@@ -3,6 +3,7 @@
 import json
 import re
 
+from unstuck.for_clients import MARKER
 from unstuck_protocol import Channel, ContextCompacted, Prompt, RunEnd, StreamDelta, ToolResult
 
 from ...formats.transcripts.run import Step
@@ -58,7 +59,7 @@ def words_of(step: Step) -> list[tuple[str, str]]:
     for report in step.reports:
         match report:
             case Prompt():
-                words.append(("prompt", report.text))
+                words.append(("unstuck" if report.text.startswith(MARKER) else "prompt", report.text))
             case ContextCompacted():
                 words.append(("compaction", ""))
             case RunEnd(error=str(error)):

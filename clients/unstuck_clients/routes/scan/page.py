@@ -74,7 +74,7 @@ class Page:
         return f"run-{anchor}" if self._anchors[anchor] == 1 else f"run-{anchor}-{self._anchors[anchor]}"
 
     def _read_timelines(self) -> Iterator[tuple[str, bytes]]:
-        for row in self._flagged:
+        for row in sorted(self._flagged, reverse=True):
             self._timelines.seek(row.timeline_at)
             yield row.anchor, self._timelines.readline()
 

@@ -25,5 +25,13 @@ def repeated(waste: Amount) -> str:
     return f"{steps_and_text(waste)} repeated" if waste.steps or waste.chars else "no waste is counted"
 
 
+def guarded(messages: int) -> str:
+    return f"unstuck guarded this run, and sent the agent {counted(messages, 'message')}."
+
+
+def guarded_runs(runs: int) -> str:
+    return f"unstuck had stepped in during {counted(runs, 'run')}; `unstuck log` tells what came of it."
+
+
 def tokens(amount: Amount) -> str:
     return f"{counted(amount.tokens_read, 'token')} read and {amount.tokens_written:,} written"

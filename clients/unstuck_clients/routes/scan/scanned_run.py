@@ -75,8 +75,9 @@ def scan_run(run: Run, config: Config, *, with_timeline: bool) -> ScannedRun:
         measured = list(zip(shown, measure_waste(run, shown, novelty), strict=True))
         scanned.shown = [(finding, waste.amount) for finding, waste in measured]
         if with_timeline:
-            scanned.timeline = pack_timeline(run, measured, novelty)
-            scanned.gist = _gist(run, *measured[shown.index(scanned.gravest)])
+            gravest = shown.index(scanned.gravest)
+            scanned.timeline = pack_timeline(run, measured, gravest, novelty)
+            scanned.gist = _gist(run, *measured[gravest])
             scanned.result = _commonest_result(run, scanned.gravest)
     return scanned
 

@@ -201,8 +201,6 @@ def _outcomes(found: Found, config: Config, with_timeline: bool) -> list[_Outcom
         scanned = scan_run(found, config, with_timeline=with_timeline)
     except Exception as fault:
         return [LostRun(name + _fault(fault))]
-    if own := scanned.own_messages:
-        notes = [*notes, f"unstuck guarded it, and sent the agent {counted(own, 'message')}"]
     outcomes: list[ScannedRun | Note | Unreadable] = [scanned, *(Note(name + note) for note in notes)]
     if found.unread:
         # A loop in what was read is still a loop.

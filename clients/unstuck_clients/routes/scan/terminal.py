@@ -11,7 +11,7 @@ import click
 from ...printable import printable
 from .excerpts import CHANNELS
 from .paths import STDIN, File
-from .phrases import ACTIONS, clipped, counted, repeated, steps_and_text, tokens
+from .phrases import ACTIONS, clipped, counted, guarded, guarded_runs, repeated, steps_and_text, tokens
 from .replay import PlacedDetection
 from .scanned_run import ScannedRun
 from .totals import Totals
@@ -49,6 +49,8 @@ def print_run(scanned: ScannedRun) -> None:
             f"              {printable(finding.detection.reason)}",
             f"              {_styled(_onset(finding, waste), dim=True)}",
         ]
+    if scanned.own_messages:
+        lines.append(f"  {guarded(scanned.own_messages)}")
     print(*lines, sep="\n", end="\n\n", flush=True)
 
 
@@ -89,9 +91,12 @@ def print_summary(totals: Totals) -> None:
     if totals.with_tokens:
         covered = f"{totals.with_tokens:,} of {counted(totals.flagged, 'flagged run')}"
         lines.append(f"Those steps took {tokens(totals.waste)}, in the {covered} with tokens on record.")
+    if totals.guarded:
+        lines.append(guarded_runs(totals.guarded))
     if totals.cut_in and totals.unguarded:
+        which = "The other recordings" if totals.guarded else "The recordings"
         lines.append(
-            _styled("The recordings go on without the correction; a live agent may have recovered.", dim=True)
+            _styled(f"{which} go on without the correction; a live agent may have recovered.", dim=True)
         )
     if totals.skipped:
         lines.append(

@@ -43,13 +43,16 @@ class _Texts:
         return self._numbers[text]
 
 
-def pack_timeline(run: Run, findings: list[tuple[PlacedDetection, Waste]], novelty: Novelty) -> str:
-    """JSON, deflated and in base 64. `assets/steps.js` reads it."""
+def pack_timeline(
+    run: Run, findings: list[tuple[PlacedDetection, Waste]], gravest: int, novelty: Novelty
+) -> str:
+    """JSON, deflated and in base 64. `assets/steps.js` reads it. The list names the `gravest` finding."""
     states = list(novelty.states)
+    wasted = {step for _, waste in findings for step in waste.steps}
     for finding, waste in findings:
         if waste.in_text:
             states[finding.step] = "repeated"
-    wasted = {step for _, waste in findings for step in waste.steps}
+            wasted.add(finding.step)
     drawn = findings[:MAX_FINDINGS]
     marks = sorted({step for finding, _ in drawn for step in (finding.onset, finding.step)})
 
@@ -71,6 +74,7 @@ def pack_timeline(run: Run, findings: list[tuple[PlacedDetection, Waste]], novel
         "steps": steps,
         "texts": texts.kept,
         "findings": [_finding(run, finding, waste) for finding, waste in drawn],
+        "gravest": gravest,
         "moreFindings": len(findings) - len(drawn),
     }
     return b64encode(zlib.compress(json.dumps(data, ensure_ascii=False).encode())).decode()

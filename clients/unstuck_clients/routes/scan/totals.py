@@ -19,6 +19,8 @@ class Totals:
     looped: int = 0
     cut_in: int = 0
     stopped: int = 0
+    # Runs that hold a message of unstuck's.
+    guarded: int = 0
     # Some looping run was recorded with no guard, so its agent got no correction.
     unguarded: bool = False
     # Runs with anything to show; those with only a notice that is no loop; those whose waste has tokens.
@@ -44,6 +46,7 @@ class Totals:
                 self.files.add(outcome.file)
                 self.looped += outcome.looped
                 self.cut_in += any(finding.cuts_in for finding in outcome.findings)
+                self.guarded += bool(outcome.own_messages)
                 self.unguarded |= outcome.looped and not outcome.own_messages
                 self.stopped += any(finding.action == "stop" for finding in outcome.findings)
                 self.flagged += bool(outcome.shown)

@@ -53,7 +53,7 @@ function drawFindings(run) {
       make("span", {}, finding.reason, " ", make("span", { className: "place soft small" }, `${place}; ${finding.waste}.`)));
     const meaning = document.querySelector(`#rule-${CSS.escape(finding.kind)} .meaning`).textContent;
     const rule = make("p", { className: "rule small" }, make("code", {}, finding.kind), ": ", make("span", { className: "soft" }, meaning));
-    const details = make("details", { className: "finding", open: index === 0 }, summary, rule);
+    const details = make("details", { className: "finding", open: index === 0 || index === run.gravest }, summary, rule);
     const fill = () => details.open && details.children.length === 2 && details.append(...(finding.passage ? drawPassage(finding) : drawRepeats(run, finding)));
     details.ontoggle = fill;
     fill();

@@ -2,6 +2,7 @@
 
 const pane = document.getElementById("run");
 const rowOf = new Map([...flaggedRows, ...cleanRows].map((row) => [row.dataset.run, row]));
+const wholePage = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let openRow;
 
 function drawHeading(row) {
@@ -12,13 +13,14 @@ function drawHeading(row) {
   const bar = make("nav", { className: "small", ariaLabel: "This run" }, link("#runs", "← All runs"),
     row && link(`#${row.dataset.run}`, "Link to this run"), beside(-1, "Previous"), beside(1, "Next"));
   if (!row) return [bar, make("h2", {}, "That run is not on this page"), make("p", { className: "soft" }, "Its file was not in this scan, or the page had no room for it.")];
-  const { file, length, waste } = row.dataset;
+  const { file, length, waste, guarded } = row.dataset;
   const origin = row.querySelector(".origin").textContent;
   return [
     bar,
     make("h2", {}, make("bdi", {}, row.querySelector(".task").textContent)),
     make("p", { className: "soft small" }, origin, " · ", make("bdi", {}, file)),
     make("p", { className: "total" }, waste ? `Of ${counted(+length, "step")}: ${waste}.` : `Nothing was flagged in its ${counted(+length, "step")}.`),
+    guarded && make("p", { className: "guarded soft small" }, guarded),
   ];
 }
 
@@ -27,6 +29,8 @@ async function openRun(name) {
   openRow?.firstElementChild.removeAttribute("aria-current");
   openRow = row;
   row?.firstElementChild.setAttribute("aria-current", "true");
+  // A timeline is whole once something follows it.
+  if (!document.getElementById(`packed-${name}`)?.nextElementSibling) await wholePage;
   const packed = document.getElementById(`packed-${name}`);
   const run = packed && (await unpack(packed.textContent));
   if (openRow !== row) return;

@@ -50,7 +50,7 @@ function drawCall(call, twin) {
 
 function titleOf({ words, calls }) {
   if (calls.length) return `Result of ${[...new Set(calls.map((call) => call.name))].join(", ").slice(0, 80)}`;
-  return { prompt: "Prompt", compaction: "Compaction", undefined: "Other message" }[words[0]?.what] ?? "Response";
+  return { prompt: "Prompt", unstuck: "unstuck's message", compaction: "Compaction", undefined: "Other message" }[words[0]?.what] ?? "Response";
 }
 
 function drawStep(run, index) {

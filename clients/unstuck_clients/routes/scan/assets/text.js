@@ -37,7 +37,8 @@ function bothEnds(text, room = 1) {
   return [head + above, fold(`${number(folded.length)} more characters`, () => folded), below + tail];
 }
 
-const wordsIn = (text) => text.match(/[\p{L}\p{N}_]+|\s+|[^]/gu) ?? [];
+// The page's own note on a cut is one word, so that its count is not marked digit by digit.
+const wordsIn = (text) => text.match(/\[[\d,]+ characters are not on this page\]|[\p{L}\p{N}_]+|\s+|[^]/gu) ?? [];
 
 // The share of their words that two texts have in common.
 function likeness(one, other) {
