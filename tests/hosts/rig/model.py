@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from tests.hosts.rig import wires
+from tests.hosts.rig import history, wires
 from tests.hosts.rig.script import HttpError, Repeat, Reply, as_call
 
 PIECE_CHARS = 24
@@ -99,6 +99,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.side_requests = []
         self.refused = []  # addresses that a host tried to reach through this server as its proxy
         self.faults = []  # exceptions from the script, which the fixture raises
+        self.thoughts = {}  # for each call that was sent, the thinking before it
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -166,6 +167,8 @@ class Handler(BaseHTTPRequestHandler):
     def prepare(self, wire, request):
         try:
             reply = self.server.reply_to(request)
+            if request.tools and (reason := history.refusal(wire, request.messages, self.server.thoughts)):
+                raise AssertionError(f"a provider would refuse request {request.index + 1}: {reason}")
             if isinstance(reply, HttpError):
                 return reply
             if reply.before:
@@ -175,7 +178,11 @@ class Handler(BaseHTTPRequestHandler):
             response_id = f"{self.server.id_prefix}{'turn' if request.tools else 'side'}{request.index}"
             model = request.json.get("model", "scripted")
             form = wires.events if request.json.get("stream") or wire is wires.gemini else wires.whole
-            return form(wire, blocks(reply, request, response_id), response_id, model)
+            sent = blocks(reply, request, response_id)
+            thought = reply.thinking
+            whole = thought.text * thought.times if isinstance(thought, Repeat) else thought
+            self.server.thoughts |= {block.id: whole for block in sent if block.call}
+            return form(wire, sent, response_id, model)
         except Exception as fault:
             self.server.faults.append(fault)
             return HttpError(400, "the test's script failed")
