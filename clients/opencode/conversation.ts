@@ -11,27 +11,32 @@ import { describe } from "../typescript/words.ts";
 import { tell } from "./display.ts";
 import { type History, Interventions } from "./interventions.ts";
 
-type ToolOutput = { output?: unknown; attachments?: { url: string }[] };
+type ToolOutput = { output?: unknown; attachments?: { url: string }[]; metadata?: { exit?: unknown } };
 
 export class Conversation {
-  private readonly session: Session;
+  readonly session: Session;
   private readonly interventions: Interventions;
   // A delta does not say whether its part is thinking or text.
   private readonly channels = new Map<string, Channel>();
   private readonly reportedCalls = new Set<string>();
+  private readonly callStarts = new Map<string, number>();
   private lastReport: Promise<unknown> = Promise.resolve();
   private summary: RunEnd = {};
 
   constructor(host: PluginInput, daemon: Daemon, id: string) {
     this.interventions = new Interventions(host, id);
-    this.session = new Session(daemon, id, host.directory, {
-      whereabouts: { host: "opencode" },
-      intervene: (verdict) => void daemon.shielded(() => this.interventions.begin(verdict)),
-      event(event) {
-        const news = describe(event);
-        if (news) tell(host, ...news);
+    this.session = new Session(
+      daemon,
+      { host: "opencode", id, cwd: host.directory },
+      {
+        intervene: (verdict) => void daemon.shielded(() => this.interventions.begin(verdict)),
+        event(event) {
+          // The intervention shows a stop, since only it learns whether this is a subagent.
+          const news = event.type !== "stopped" && describe(event);
+          if (news) tell(host, ...news);
+        },
       },
-    });
+    );
   }
 
   get endedEarly(): string | undefined {
@@ -65,6 +70,10 @@ export class Conversation {
     } else if (event.type === "session.status") {
       this.statusChanged(event.properties.status.type !== "idle");
     }
+  }
+
+  toolStarted(callId: string): void {
+    this.callStarts.set(callId, performance.now());
   }
 
   /** opencode waits for this, so a correction is in place before it reads the history again. */
@@ -108,21 +117,32 @@ export class Conversation {
     }
   }
 
-  private reportCall(callId: string, name: string, args: unknown, result: ToolOutput, error = false): void {
+  private reportCall(callId: string, name: string, args: unknown, result: ToolOutput, threw = false): void {
     if (this.reportedCalls.has(callId)) return;
     this.reportedCalls.add(callId);
     void this.session.endResponse();
     const digest = digestOf(result.attachments?.map(({ url }) => url) ?? []);
-    this.lastReport = this.session.toolResult({ name, args, result: String(result.output), error, digest });
+    const start = this.callStarts.get(callId);
+    this.callStarts.delete(callId);
+    const duration_s = start === undefined ? undefined : (performance.now() - start) / 1000;
+    const facts = { error: threw || failed(name, result), digest, duration_s };
+    this.lastReport = this.session.toolResult({ name, args, result: String(result.output), ...facts });
   }
 
   private statusChanged(running: boolean): void {
     const { interventions, session } = this;
     if (interventions.running && !running) {
+      this.callStarts.clear();
       void session.endResponse();
       this.lastReport = session.endRun(interventions.cutRun ? { interrupted: true } : this.summary);
     }
     if (interventions.running !== running) this.summary = {};
     interventions.running = running;
   }
+}
+
+/** opencode calls a command "completed" whatever its exit code, and hands a malformed call to the tool `invalid`. */
+function failed(tool: string, { metadata }: ToolOutput): boolean | undefined {
+  if (!metadata || !("exit" in metadata)) return tool === "invalid";
+  return typeof metadata.exit === "number" ? metadata.exit !== 0 : undefined;
 }

@@ -1,11 +1,13 @@
 // The opencode plugin. `createUnstuck` and its option type are public; the other files are not.
 
+import { setTimeout } from "node:timers/promises";
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin";
 import type { Event } from "@opencode-ai/sdk/v2";
 import { Daemon } from "../typescript/daemon.ts";
-import { type Command, DEFAULT_COMMAND, isCommand } from "../typescript/pipe.ts";
+import { type Command, DEFAULT_COMMAND, isCommand, linkTo } from "../typescript/pipe.ts";
+import { COMMAND_DESCRIPTION, commandIn } from "../typescript/words.ts";
 import { Conversation } from "./conversation.ts";
-import { tell } from "./display.ts";
+import { isSingleRun, tell } from "./display.ts";
 import type { History } from "./interventions.ts";
 
 export interface Options {
@@ -14,6 +16,9 @@ export interface Options {
 
 // The user's and the project's settings may each load a copy. opencode gives both the same client.
 const GUARDED = Symbol.for("unstuck.opencode.guarded");
+const COMMAND = "unstuck";
+// opencode shows a toast of its own for a prompt that was withheld, and ours has to replace it.
+const AFTER_OWN_TOAST_MS = 300;
 
 export function createUnstuck({ daemon = DEFAULT_COMMAND }: Options = {}): Plugin {
   if (!isCommand(daemon))
@@ -22,7 +27,10 @@ export function createUnstuck({ daemon = DEFAULT_COMMAND }: Options = {}): Plugi
     // Under `unstuck acp`, the proxy guards this agent already.
     if (process.env.UNSTUCK_SUPERVISED === "1" || GUARDED in host.client) return {};
     Object.assign(host.client, { [GUARDED]: true });
-    return hooks(host, new Daemon({ command: daemon, warn: (message) => tell(host, message, "warning") }));
+    return hooks(
+      host,
+      new Daemon({ link: linkTo(daemon), warn: (message) => tell(host, message, "warning") }),
+    );
   };
 }
 
@@ -32,6 +40,21 @@ function hooks(host: PluginInput, daemon: Daemon): Hooks {
   /** A hook that throws fails the agent's turn. */
   function failingOpen<Args extends unknown[]>(hook: (...args: Args) => Promise<void> | undefined) {
     return (...args: Args): Promise<void> => daemon.shielded(() => hook(...args));
+  }
+
+  function conversationOf(id: string): Conversation {
+    const conversation = conversations.get(id) ?? new Conversation(host, daemon, id);
+    conversations.set(id, conversation);
+    return conversation;
+  }
+
+  /** Only an error keeps what the person typed from the model. */
+  async function answer(id: string, line: string): Promise<never> {
+    const [reply, failed] = await conversationOf(id).session.command(line);
+    const show = (): void => tell(host, reply, failed ? "error" : "info");
+    if (isSingleRun) show();
+    else void daemon.shielded(() => setTimeout(AFTER_OWN_TOAST_MS).then(show));
+    throw new Error("unstuck has answered this, so the model does not get it.");
   }
 
   /** Of a subagent that was aborted, opencode tells its caller only "Task cancelled". */
@@ -44,11 +67,29 @@ function hooks(host: PluginInput, daemon: Daemon): Hooks {
   }
 
   return {
-    "chat.message": failingOpen(({ sessionID }, { message, parts }) => {
-      const conversation = conversations.get(sessionID) ?? new Conversation(host, daemon, sessionID);
-      conversations.set(sessionID, conversation);
-      return conversation.prompted(message, parts);
+    config: failingOpen(async (config) => {
+      const command = { template: "unstuck $ARGUMENTS", description: COMMAND_DESCRIPTION };
+      config.command = { ...config.command, [COMMAND]: command };
     }),
+    async "command.execute.before"({ command, sessionID, arguments: words }) {
+      if (command === COMMAND) await answer(sessionID, `/unstuck ${words}`);
+    },
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : []));
+      const line = commandIn(typed.join("\n"));
+      if (line) await answer(sessionID, line);
+      await daemon.shielded(() => conversationOf(sessionID).prompted(message, parts));
+    },
+    // `unstuck off` in a shell that opencode starts means this session.
+    "shell.env": failingOpen(async ({ sessionID }, { env }) => {
+      if (!sessionID) return;
+      const { session } = conversationOf(sessionID);
+      env.UNSTUCK_SESSION = session.name;
+      if (!session.status) await session.configure();
+    }),
+    "tool.execute.before": failingOpen(async ({ sessionID, callID }) =>
+      conversations.get(sessionID)?.toolStarted(callID),
+    ),
     event: failingOpen((input) => {
       // The plugin's own types lack the delta event.
       const event = input.event as Event;

@@ -4,7 +4,8 @@ import { setTimeout } from "node:timers/promises";
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Message, Part, UserMessage } from "@opencode-ai/sdk";
 import type { Intervention } from "../typescript/protocol.ts";
-import { isSingleRun, tell } from "./display.ts";
+import { stopText, summaryOf, waysOn } from "../typescript/words.ts";
+import { isSingleRun, print, tell } from "./display.ts";
 
 export type History = { info: Message; parts: Part[] }[];
 
@@ -55,11 +56,15 @@ export class Interventions {
     await Promise.race([this.work, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
   }
 
-  /** Leaves looped words out of a request, and adds a correction that was saved just too late for it. */
+  /**
+   * Leaves looped responses out of a request, and adds a correction that was saved just too late for it.
+   *
+   * One whose calls were carried out stays whole: the model has to know of them, and providers refuse calls
+   * that come back without their thinking.
+   */
   edit(history: History): void {
     for (const [index, { info, parts }] of history.entries()) {
-      if (!this.looped.includes(info.id)) continue;
-      history[index] = { info, parts: parts.filter(({ type }) => type !== "text" && type !== "reasoning") };
+      if (this.looped.includes(info.id) && !parts.some(wasCarriedOut)) history[index] = { info, parts: [] };
     }
     const correction = this.unseenCorrection;
     this.unseenCorrection = undefined;
@@ -78,19 +83,23 @@ export class Interventions {
     const resumes = verdict.type === "corrected" && !isSubagent && !isSingleRun;
     if (verdict.type === "corrected" && !resumes) await this.save(verdict.message);
     if (!resumes) this.endEarly(verdict, isSubagent);
+    const advice = isSubagent ? "" : waysOn(!isSingleRun && "unstuck");
+    const stop = verdict.type === "stopped" && stopText(verdict.detection, advice);
+    if (stop && isSubagent) tell(this.host, `In a subagent: ${stop}`, "error");
+    else if (stop) print(stop);
     if (this.running) {
       this.cutRun = true;
       await session.abort({ path });
     }
     if (resumes) await session.promptAsync({ path, body: this.body(verdict.message), throwOnError: true });
-    if (verdict.type === "stopped" && !isSubagent && !isSingleRun) {
+    if (stop && !isSubagent && !isSingleRun) {
       // A toast fades, and whoever comes back later would see only "interrupted".
-      await this.save(`[unstuck] Stopped the run. ${verdict.detection.reason}`, { hiddenFromModel: true });
+      await this.save(`[unstuck] ${stop}`, { hiddenFromModel: true });
     }
   }
 
   private endEarly(verdict: Intervention, isSubagent: boolean): void {
-    this.endedEarly = verdict.detection.reason;
+    this.endedEarly = summaryOf(verdict.detection);
     if (isSubagent || !isSingleRun) return;
     process.exitCode = 1;
     if (verdict.type === "stopped") return;
@@ -111,4 +120,10 @@ export class Interventions {
     const variant = (model as { variant?: string } | undefined)?.variant;
     return { agent, model, variant, system, format, parts: [{ type: "text" as const, text, ignored }] };
   }
+}
+
+/** A call that was cut while its arguments streamed has none. */
+function wasCarriedOut(part: Part): boolean {
+  if (part.type !== "tool" || part.state.status === "pending") return false;
+  return part.state.status === "completed" || Object.keys(part.state.input).length > 0;
 }

@@ -2,6 +2,7 @@
 
 import { AgentSession, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Daemon } from "../typescript/daemon.ts";
+import { linkTo } from "../typescript/pipe.ts";
 import type { Capabilities, Intervention, PolicyQuestion } from "../typescript/protocol.ts";
 import { Session } from "../typescript/session.ts";
 import { attachments, liveAttachments } from "./attachments.ts";
@@ -24,7 +25,8 @@ export function attach(
   options: CheckedOptions,
   wantsRetries: boolean,
 ): void {
-  const display = new Display(ctx, options, liveAttachments()[0]?.display);
+  const parent = liveAttachments()[0];
+  const display = new Display(ctx, options, parent?.display);
   const interventions = new Interventions(pi, ctx);
   const rounds = new Rounds(pi, ctx, display, (action): Promise<void> => daemon.shielded(action));
   const retries = wantsRetries && steerRetries(AgentSession?.prototype);
@@ -34,15 +36,16 @@ export function attach(
     policy_decide: !!options.policy,
   };
   const daemon: Daemon = new Daemon({
-    command: options.daemon,
+    link: linkTo(options.daemon),
     settings: options.settings,
     capabilities,
     answer: (method, params) =>
       method === "rounds/compare" ? rounds.compare() : decide(params as PolicyQuestion),
     warn: (message) => display.tell(message, "warning"),
   });
-  const session = new Session(daemon, ctx.sessionManager.getSessionId(), ctx.cwd, {
-    whereabouts: { host: "pi", transcript: ctx.sessionManager.getSessionFile() },
+  const id = ctx.sessionManager.getSessionId();
+  const whereabouts = { host: "pi", id, cwd: ctx.cwd, transcript: ctx.sessionManager.getSessionFile() };
+  const session = new Session(daemon, whereabouts, {
     intervene(verdict) {
       interventions.begin(reworded(verdict));
       if (!reporter.busy) interventions.sendCorrection();
@@ -51,7 +54,7 @@ export function attach(
       if (event.type === "reorient") interventions.reorient(event.message);
       display.announce(event);
       rounds.follow(event);
-      bus.publish(event);
+      bus.publish({ ...event, session: id });
     },
     status(status) {
       display.show(status);
@@ -123,6 +126,8 @@ export function attach(
     },
   };
   attachments.add(attachment);
+  // `unstuck off` in a shell that Pi starts means this session.
+  if (!parent) process.env.UNSTUCK_SESSION = session.name;
   pi.on("session_shutdown", attachment.detach);
   void session.configure();
   bus.connect(session);

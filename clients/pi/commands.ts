@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Session } from "../typescript/session.ts";
+import { COMMAND_DESCRIPTION, COMMAND_WORDS, commandIn } from "../typescript/words.ts";
 import type { Display } from "./display.ts";
 import type { Rounds } from "./rounds.ts";
 
@@ -13,18 +14,23 @@ export function registerCommands(
   rounds: Rounds,
 ): void {
   async function run(line: string): Promise<void> {
-    const { result, error } = await session.command(line);
-    const reply = result?.message ?? error?.message ?? "The daemon is not answering; run `unstuck doctor`.";
+    const [reply, failed] = await session.command(line);
     const renamed = line.startsWith("/unstuck") ? reply.replaceAll("/unstuck ", `/${name} `) : reply;
-    if (result) display.tell(renamed, "info");
-    else display.fail(renamed);
+    if (failed) display.fail(renamed);
+    else display.tell(renamed, "info");
   }
 
   if (name) {
     pi.registerCommand(name, {
-      description: "The loop guard: status, on, off, reset or key=value",
-      getArgumentCompletions: completing(["status", "on", "off", "reset"]),
+      description: COMMAND_DESCRIPTION,
+      getArgumentCompletions: completing(COMMAND_WORDS),
       handler: (args) => run(`/unstuck ${args}`),
+    });
+    pi.on("input", async ({ source, text }) => {
+      const line = source !== "extension" && commandIn(text);
+      if (!line) return undefined;
+      await run(line);
+      return { action: "handled" };
     });
   }
   pi.registerCommand("loop", {

@@ -2,7 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Event, Status } from "../typescript/protocol.ts";
-import { describe, type Level } from "../typescript/words.ts";
+import { describe, type Level, waysOn } from "../typescript/words.ts";
 import type { CheckedOptions } from "./options.ts";
 
 const LOOP_KEY = "unstuck-loop";
@@ -35,7 +35,7 @@ export class Display {
   }
 
   announce(event: Event): void {
-    const news = describe(event);
+    const news = describe(event, this.parent ? "" : waysOn(this.ctx.hasUI && this.options.command));
     if (!news) return;
     const [message, level] = news;
     if (level === "error" && !this.ctx.hasUI) this.fail(message);
@@ -47,7 +47,8 @@ export class Display {
     if (this.options.status) {
       this.setFooter(this.options.status, state === "stopped" ? "unstuck: stopped" : corrected);
     }
-    const lines = checkpoint.lines.length > 0 ? [checkpoint.display, ...checkpoint.lines] : undefined;
+    const counting = checkpoint.enabled || checkpoint.lines.length > 0;
+    const lines = counting ? [checkpoint.display, ...checkpoint.lines] : undefined;
     if (this.changes(CHECKPOINT_KEY, lines?.join("\n"))) this.ctx.ui.setWidget(CHECKPOINT_KEY, lines);
   }
 

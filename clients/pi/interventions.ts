@@ -41,8 +41,11 @@ export class Interventions {
     this.reorientation = message;
   }
 
-  discard(): void {
+  /** Says whether a correction went with it. */
+  discard(): boolean {
+    const hadCorrection = Boolean(this.correction);
     this.correction = this.reorientation = undefined;
+    return hadCorrection;
   }
 
   /** A turn with no calls is the model's last word, so re-orientation waits for one that has some. */
@@ -64,15 +67,16 @@ export class Interventions {
     this.pi.sendMessage(message, { deliverAs: "steer", triggerTurn: true });
   }
 
-  /** Takes a looped response out of the model's context. It stays in the session's file. */
+  /**
+   * Takes a looped response out of the model's context. It stays in the session's file.
+   *
+   * One whose calls were carried out stays whole: the model has to know of them, and providers refuse calls
+   * that come back without their thinking.
+   */
   contextEdits({ message, messageEntryId, toolResultEntryIds }: TurnEndEvent): SessionBoundaryDraft[] {
     if (!this.responseLooped || message.role !== "assistant") return [];
     this.responseLooped = false;
-    if (!this.cutRun && toolResultEntryIds.length > 0) {
-      // The calls were carried out, and the model has to know.
-      const content = message.content.filter((block) => block.type === "toolCall");
-      return [{ type: "context_edit", targetId: messageEntryId, replacement: { content } }];
-    }
+    if (!this.cutRun && toolResultEntryIds.length > 0) return [];
     const targets = [messageEntryId, ...toolResultEntryIds];
     return targets.map((targetId) => ({ type: "context_edit", targetId, replacement: null }));
   }

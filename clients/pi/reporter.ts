@@ -13,7 +13,7 @@ import type { Channel, Prompt, RunEnd } from "../typescript/protocol.ts";
 import type { Session } from "../typescript/session.ts";
 import { type Interventions, OWN_MESSAGE } from "./interventions.ts";
 import { reportOf, textOf } from "./messages.ts";
-import { setRetryDecision } from "./retries.ts";
+import { retriesAreOn, setRetryDecision } from "./retries.ts";
 import { ROUND_MESSAGE, type Rounds } from "./rounds.ts";
 
 const CHANNELS: Record<string, Channel> = {
@@ -39,6 +39,8 @@ export class Reporter {
   private readonly parts: Parts;
   private injected: string[] = [];
   private prompted = false;
+  private lastTurnAborted = false;
+  private readonly callTimes = new Map<string, { start: number; duration_s?: number }>();
   private lastResponse: AssistantMessage | undefined;
   private http: AfterProviderResponseEvent | undefined;
   /** What the daemon said when told that the last response had failed. */
@@ -58,6 +60,7 @@ export class Reporter {
     pi.on("turn_start", () => {
       this.busy = true;
       this.http = this.failure = undefined;
+      this.callTimes.clear();
       parts.session.beginResponse();
     });
     pi.on("after_provider_response", (event) => {
@@ -67,10 +70,18 @@ export class Reporter {
       const channel = CHANNELS[update.type];
       if (channel && "delta" in update) parts.session.delta(channel, update.delta);
     });
+    pi.on("tool_execution_start", ({ toolCallId }) => {
+      this.callTimes.set(toolCallId, { start: performance.now() });
+    });
+    pi.on("tool_execution_end", ({ toolCallId }) => {
+      const times = this.callTimes.get(toolCallId);
+      if (times) times.duration_s = (performance.now() - times.start) / 1000;
+    });
     pi.on("message_end", (event) => this.messageEnded(event));
     pi.on("turn_end", (event) => this.turnEnded(event));
     pi.on("session_compact", () => parts.session.compacted());
-    pi.on("agent_settled", ({ aborted }) => this.settled(aborted));
+    // Pi 0.87 does not say whether the run was aborted.
+    pi.on("agent_settled", ({ aborted }) => this.settled(aborted ?? this.lastTurnAborted));
   }
 
   private async messageEnded({ message }: MessageEndEvent): Promise<undefined> {
@@ -94,8 +105,12 @@ export class Reporter {
       this.injected.splice(position, 1);
       return { text, origin: "host" };
     }
-    this.parts.interventions.discard();
+    this.discardInterventions();
     return { text, origin: "user", continuation: this.parts.isContinuation(text) };
+  }
+
+  private discardInterventions(): void {
+    if (this.parts.interventions.discard()) void this.parts.session.correctionLost();
   }
 
   private async prompt(prompt: Prompt, isRound: boolean): Promise<void> {
@@ -109,6 +124,7 @@ export class Reporter {
     const { message, toolResults } = event;
     if (message.role !== "assistant") return undefined;
     this.lastResponse = message;
+    this.lastTurnAborted = Boolean(this.ctx.signal?.aborted);
     const edits = interventions.contextEdits(event);
     if (event.outcome === "error") {
       await this.askAboutRetry(message);
@@ -116,7 +132,8 @@ export class Reporter {
       // Here, unlike in `tool_result`, calls come in the model's order, with the refused and invalid ones.
       for (const call of message.content.filter((block) => block.type === "toolCall")) {
         const result = toolResults.find((each) => each.toolCallId === call.id);
-        if (result) void session.toolResult(reportOf(call, result));
+        const duration_s = this.callTimes.get(call.id)?.duration_s;
+        if (result) void session.toolResult({ ...reportOf(call, result), duration_s });
       }
       await Promise.all([session.endTurn(), session.refresh()]);
       interventions.turnEnded(toolResults.length > 0);
@@ -128,7 +145,7 @@ export class Reporter {
   private async askAboutRetry(message: AssistantMessage): Promise<void> {
     const { session, retries, rounds } = this.parts;
     const settings = session.status?.settings;
-    if (!retries || !settings?.retry || this.pi.getSettings().retry?.enabled === false) return;
+    if (!retries || !settings?.retry || !retriesAreOn(this.pi, this.ctx)) return;
     if (this.ctx.signal?.aborted || isContextOverflow(message, this.ctx.model?.contextWindow)) return;
     for (const event of await session.endRun(this.failureOf(message))) {
       if (event.type === "retry") {
@@ -153,7 +170,7 @@ export class Reporter {
   private async settled(aborted: boolean): Promise<void> {
     const { session, interventions, rounds } = this.parts;
     const summary = this.summary(aborted);
-    if (summary.interrupted && !interventions.cutRun) interventions.discard();
+    if (summary.interrupted && !interventions.cutRun) this.discardInterventions();
     if (!interventions.cutRun) rounds.runEnded(summary.outcome);
     if (this.failure !== "final") {
       if (rounds.active) session.endRunUnawaited(summary);

@@ -4,6 +4,7 @@
 // message with no decision they behave as before, and if they are not as expected nothing is wrapped.
 
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { type ExtensionAPI, type ExtensionContext, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { sharedByCopies } from "./shared.ts";
 
 const RETRYABLE = "provider returned error";
@@ -21,6 +22,12 @@ interface Internals {
 
 const decisions = sharedByCopies("retry-verdicts", () => new WeakMap<object, RetryDecision>());
 const wrapped = sharedByCopies("retry-wrapped", () => new WeakSet<object>());
+
+/** Pi 0.87 does not show an extension its settings, so there they are read from the files. */
+export function retriesAreOn(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  if (!pi.getSettings) return SettingsManager.create(ctx.cwd).getRetrySettings().enabled;
+  return pi.getSettings().retry?.enabled !== false;
+}
 
 export function setRetryDecision(message: AssistantMessage, decision: RetryDecision): void {
   decisions.set(message, decision);

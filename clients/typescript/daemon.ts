@@ -1,18 +1,32 @@
 // The connection to `unstuck serve`. It fails open: nothing here throws, or waits for long.
 
-import { type Command, openPipe, type Pipe } from "./pipe.ts";
 import { type Capabilities, type Event, INTERNAL_ERROR, type Message, type Settings } from "./protocol.ts";
 
 const MAX_RESTARTS = 3;
 const PATIENCE_MS = 5000;
 
+export interface Pipe {
+  send(message: Message): void;
+  close(): void;
+}
+
+/** All that the client needs of its surroundings, since a mod of Claude Code's runs without Node. */
+export interface Link {
+  /** `onLost` is called at most once, and not after `close`. It gets no cause if the host itself hung up. */
+  open(onMessage: (message: Message) => void, onLost: (cause?: string) => void): Pipe;
+  /** Returns what cancels the timer. */
+  after(ms: number, action: () => void): () => void;
+}
+
 export interface DaemonOptions {
-  command: Command;
+  link: Link;
   capabilities?: Capabilities;
   settings?: Settings;
   /** Answers `policy/decide` and `rounds/compare`. If it throws, the daemon's default holds. */
   answer?(method: string, params: object): object | Promise<object>;
   warn(message: string): void;
+  /** Says that the daemon is gone for good, where that does not leave the agent unguarded. */
+  gone?(cause: string): void;
 }
 
 export interface Listener {
@@ -38,6 +52,11 @@ export class Daemon {
 
   constructor(options: DaemonOptions) {
     this.options = options;
+  }
+
+  /** Whether nothing more will be tried. */
+  get isGone(): boolean {
+    return !this.pipe && this.startsLeft === 0;
   }
 
   notify(method: string, params: object): void {
@@ -69,9 +88,9 @@ export class Daemon {
         resolve({});
       };
       if (this.lagging) resolve({});
-      const timer = this.lagging ? undefined : setTimeout(giveUp, PATIENCE_MS);
+      const cancelTimer = this.lagging ? undefined : this.options.link.after(PATIENCE_MS, giveUp);
       this.post<Result>(method, params, (reply) => {
-        clearTimeout(timer);
+        cancelTimer?.();
         resolve(reply);
         onReply?.(reply);
       });
@@ -107,10 +126,9 @@ export class Daemon {
   private connect(): Pipe | undefined {
     if (this.pipe || this.startsLeft === 0) return this.pipe;
     this.startsLeft--;
-    const { command, capabilities, settings } = this.options;
+    const { link, capabilities, settings } = this.options;
     try {
-      this.pipe = openPipe(
-        command,
+      this.pipe = link.open(
         (message) => this.shielded(() => this.receive(message)),
         (cause) => this.lose(cause),
       );
@@ -125,10 +143,16 @@ export class Daemon {
     return this.pipe;
   }
 
-  private lose(cause: string): void {
+  private lose(cause: string | undefined): void {
+    if (cause === undefined) {
+      this.disconnect();
+      return;
+    }
     if (!this.everAnswered) this.startsLeft = 0;
     if (this.startsLeft > 0) {
       this.warn(`The daemon ${cause}. The agent carries on, and the guard starts afresh.`, "trouble");
+    } else if (this.options.gone) {
+      this.options.gone(cause);
     } else {
       this.warn(`The daemon ${cause}. The agent carries on unguarded; run \`unstuck doctor\`.`);
     }

@@ -3,30 +3,34 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { decode, encode, type Message } from "./protocol.ts";
+import type { Link, Pipe } from "./daemon.ts";
+import { decode, encode, MAX_UNREAD_BYTES, type Message } from "./protocol.ts";
 
 export type Command = readonly string[];
 
 export const DEFAULT_COMMAND: Command = ["unstuck", "serve"];
-const MAX_UNREAD = 32 * 1024 * 1024;
 
 export function isCommand(value: unknown): value is Command {
   return Array.isArray(value) && Boolean(value[0]) && value.every((word) => typeof word === "string");
 }
 
-export interface Pipe {
-  send(message: Message): void;
-  close(): void;
+export function linkTo(command: Command): Link {
+  return {
+    open: (onMessage, onLost) => openPipe(command, onMessage, onLost),
+    after(ms, action) {
+      const timer = setTimeout(action, ms);
+      return () => clearTimeout(timer);
+    },
+  };
 }
 
-/** `onLost` is called at most once, and not after `close`. */
-export function openPipe(
+function openPipe(
   [program = "", ...args]: Command,
   onMessage: (message: Message) => void,
   onLost: (cause: string) => void,
 ): Pipe {
-  // As `--journal`, which a command that the user gave, or an older loader, would lack.
-  const env = { ...process.env, UNSTUCK_SERVE_JOURNAL: "1" };
+  // In place of flags, which a command that the user gave, or an older loader, would lack.
+  const env = { ...process.env, UNSTUCK_SERVE_JOURNAL: "1", UNSTUCK_SERVE_REACHABLE: "1" };
   const child = spawn(program, args, { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
   let open = true;
 
@@ -59,7 +63,7 @@ export function openPipe(
   return {
     close,
     send(message) {
-      if (child.stdin.writableLength > MAX_UNREAD) lose("stopped reading");
+      if (child.stdin.writableLength > MAX_UNREAD_BYTES) lose("stopped reading");
       if (open) child.stdin.write(encode(message));
     },
   };

@@ -45,10 +45,11 @@ export type Intervention = Extract<Event, { type: "corrected" | "stopped" }>;
 export interface Status {
   state: "watching" | "paused" | "off" | "stopped";
   corrections: number;
+  detection: Detection | null;
   paused_by: string[];
   rounds: { round: number } | null;
-  checkpoint: { display: string; lines: string[] };
-  settings: { retry: boolean; retry_max_failures: number };
+  checkpoint: { enabled: boolean; display: string; lines: string[] };
+  settings: { retry: boolean; retry_max_failures: number; checkpoints: boolean | null };
   warnings: string[];
 }
 
@@ -58,14 +59,15 @@ export interface Prompt {
   continuation?: boolean;
 }
 
-export type ToolResult = {
+export interface ToolResult {
   name: string;
   args: unknown;
   result: string;
+  /** Left out when the host does not say, since false is believed. */
   error?: boolean;
   digest?: string;
   duration_s?: number;
-};
+}
 
 export interface RunEnd {
   outcome?: string;
@@ -89,6 +91,8 @@ export interface Message {
   error?: { code: number; message: string };
 }
 
+/** A daemon that leaves this much unread is given up. */
+export const MAX_UNREAD_BYTES = 32 * 1024 * 1024;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 

@@ -5,9 +5,26 @@ import type { Channel, Event, Intervention, Prompt, RunEnd, Status, ToolResult }
 
 const MAX_REPLAYED_COMMANDS = 100;
 
+// The person may have caused these from a shell, so the status that we hold is out of date.
+const CHANGES_STATE = new Set([
+  "corrected",
+  "stopped",
+  "deliberate",
+  "allowed",
+  "reset",
+  "enabled",
+  "disabled",
+]);
+
+/** What `unstuck status` and the journal know a session by. */
+export interface Whereabouts {
+  host: string;
+  id: string;
+  cwd: string;
+  transcript?: string;
+}
+
 export interface SessionHost {
-  /** For the journal: the host's name, and the file that it keeps this conversation in. */
-  whereabouts?: { host: string; transcript?: string | undefined };
   event(event: Event): void;
   /** Comes before `event`, unless it is too late to act on. A late correction is dropped altogether. */
   intervene(verdict: Intervention): void;
@@ -20,9 +37,9 @@ type CommandResult = { message: string; status: Status };
 
 export class Session {
   status: Status | undefined;
+  readonly name: string;
   private readonly daemon: Daemon;
-  private readonly session: string;
-  private readonly cwd: string;
+  private readonly whereabouts: Whereabouts;
   private readonly host: SessionHost;
   private settingCommands: string[] = [];
   private response = 0;
@@ -31,12 +48,12 @@ export class Session {
   // Prompts and ends of runs that the daemon has not yet answered.
   private boundariesInFlight = 0;
 
-  constructor(daemon: Daemon, session: string, cwd: string, host: SessionHost) {
+  constructor(daemon: Daemon, whereabouts: Whereabouts, host: SessionHost) {
     this.daemon = daemon;
-    this.session = session;
-    this.cwd = cwd;
+    this.name = `${whereabouts.host}:${whereabouts.id}`;
+    this.whereabouts = whereabouts;
     this.host = host;
-    daemon.listeners.set(session, {
+    daemon.listeners.set(this.name, {
       event: (event) => this.dispatch(event),
       restore: () => this.restore(),
       lost: () => host.lost?.(),
@@ -45,7 +62,7 @@ export class Session {
 
   /** Reads the settings files again, so that an edit counts from the next prompt. */
   async configure(): Promise<void> {
-    await this.call("session/configure", { cwd: this.cwd, ...this.host.whereabouts });
+    await this.call("session/configure", this.place);
   }
 
   async refresh(): Promise<void> {
@@ -54,7 +71,7 @@ export class Session {
 
   async prompt(prompt: Prompt): Promise<void> {
     void this.configure();
-    this.daemon.post("prompt", { ...prompt, session: this.session }, this.crossBoundary());
+    this.daemon.post("prompt", { ...prompt, session: this.name }, this.crossBoundary());
     await this.refresh();
   }
 
@@ -67,7 +84,7 @@ export class Session {
   delta(channel: Channel, text: string): void {
     if (!this.listening) return;
     this.streaming = true;
-    this.daemon.notify("stream/delta", { session: this.session, channel, text, response: this.response });
+    this.daemon.notify("stream/delta", { session: this.name, channel, text, response: this.response });
   }
 
   async endResponse(): Promise<void> {
@@ -88,9 +105,13 @@ export class Session {
     await this.report("context/compacted", {});
   }
 
+  async correctionLost(): Promise<void> {
+    await this.report("correction/lost", {});
+  }
+
   async endRun(summary: RunEnd): Promise<Event[]> {
     this.streaming = false;
-    const params = { ...summary, session: this.session };
+    const params = { ...summary, session: this.name };
     const { result } = await this.daemon.request("run/end", params, this.crossBoundary());
     return result?.events ?? [];
   }
@@ -98,39 +119,59 @@ export class Session {
   /** For a run that the daemon may take long to judge. Its events come when they are ready. */
   endRunUnawaited(summary: RunEnd): void {
     this.streaming = false;
-    this.daemon.post("run/end", { ...summary, session: this.session }, this.crossBoundary());
+    this.daemon.post("run/end", { ...summary, session: this.name }, this.crossBoundary());
   }
 
   async control(action: string, source: string): Promise<void> {
-    this.daemon.notify("session/control", { session: this.session, action, source });
+    this.daemon.notify("session/control", { session: this.name, action, source });
     await this.refresh();
   }
 
-  command(text: string): Promise<RpcAnswer<CommandResult>> {
-    const params = { session: this.session, text };
-    return this.daemon.request<CommandResult>("session/command", params, ({ result }) => {
-      if (!result) return;
-      if (text.startsWith("/unstuck") && text.includes("=")) {
-        this.settingCommands = [...this.settingCommands, text].slice(-MAX_REPLAYED_COMMANDS);
-      }
-      this.mirror(result.status);
-    });
+  /** Takes a whole `/unstuck` or `/loop` line, and returns what to tell the person. */
+  async command(text: string): Promise<[reply: string, failed: boolean]> {
+    if (!this.status) void this.configure();
+    const params = { session: this.name, text };
+    const { result, error } = await this.daemon.request<CommandResult>(
+      "session/command",
+      params,
+      ({ result }) => {
+        if (!result) return;
+        if (text.startsWith("/unstuck") && text.includes("=")) {
+          this.settingCommands = [...this.settingCommands, text].slice(-MAX_REPLAYED_COMMANDS);
+        }
+        this.mirror(result.status);
+      },
+    );
+    return [
+      result?.message ?? error?.message ?? "The daemon is not answering; run `unstuck doctor`.",
+      !result,
+    ];
   }
 
   /** For the requests that answer with the status. */
   call(method: string, params: object): Promise<RpcAnswer<Status>> {
-    return this.daemon.request<Status>(method, { ...params, session: this.session }, ({ result }) => {
+    return this.daemon.request<Status>(method, { ...params, session: this.name }, ({ result }) => {
       if (result) this.mirror(result);
     });
   }
 
+  /** The daemon keeps the session, for whoever resumes it. */
+  leave(): void {
+    this.daemon.listeners.delete(this.name);
+  }
+
   close(): void {
-    this.daemon.listeners.delete(this.session);
-    this.daemon.notify("session/close", { session: this.session });
+    this.leave();
+    this.daemon.notify("session/close", { session: this.name });
+  }
+
+  private get place(): object {
+    const { host, cwd, transcript } = this.whereabouts;
+    return { host, cwd, transcript };
   }
 
   private async report(method: string, params: object): Promise<void> {
-    await this.daemon.request<Events>(method, { ...params, session: this.session }, (reply) =>
+    await this.daemon.request<Events>(method, { ...params, session: this.name }, (reply) =>
       this.dispatchAll(reply),
     );
   }
@@ -148,10 +189,10 @@ export class Session {
   }
 
   private dispatch(event: Event): void {
+    if (CHANGES_STATE.has(event.type)) void this.refresh();
     if (event.type === "corrected" || event.type === "stopped") {
-      void this.refresh();
       if (!this.isLate(event)) this.host.intervene(event);
-      else if (event.type === "corrected") return;
+      else if (event.type === "corrected") return void this.correctionLost();
     }
     this.host.event(event);
   }
@@ -164,15 +205,15 @@ export class Session {
 
   private mirror(status: Status): void {
     this.status = status;
-    this.listening = status.state === "watching";
+    this.listening = status.state === "watching" || status.state === "stopped";
     for (const warning of status.warnings) this.daemon.warn(warning);
     this.host.status?.(status);
   }
 
   /** What the person and other programs chose outlives a daemon. */
   private restore(): void {
-    const { daemon, session, status } = this;
-    daemon.notify("session/configure", { session, cwd: this.cwd, ...this.host.whereabouts });
+    const { daemon, name: session, status } = this;
+    daemon.notify("session/configure", { session, ...this.place });
     if (!status) return;
     for (const text of this.settingCommands) daemon.notify("session/command", { session, text });
     daemon.notify("session/control", { session, action: status.state === "off" ? "off" : "on" });

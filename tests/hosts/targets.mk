@@ -11,6 +11,13 @@ test-hosts: $(READY) hosts
 test-pi: $(READY) host-pi
 	$(BIN)/pytest -q tests/hosts -m pi
 
+# Pi's tests again, on the oldest release that is supported.
+.PHONY: test-pi-oldest
+test-pi-oldest: $(READY) .tools/pi-oldest/package.json
+	PI_PIN=pi-oldest $(BIN)/pytest -q tests/hosts -m pi
+
+test-hosts: test-pi-oldest
+
 hosts: $(HOSTS:%=host-%)
 
 $(HOSTS:%=host-%): host-%: .tools/%/package.json

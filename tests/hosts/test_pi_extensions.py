@@ -52,10 +52,10 @@ def test_other_extensions_hear_events_and_send_controls(pi, model):
     assert all(event["detection"]["reason"] for event in events[:4])
 
 
-def test_no_deltas_are_forwarded_while_off_paused_or_stopped(pi, model):
+def test_no_deltas_are_forwarded_while_off_or_paused_and_a_run_after_a_stop_is_guarded(pi, model):
     pi.write(".pi/agent/extensions/a-neighbour.ts", NEIGHBOUR)
     write_loader(pi, f'{TAPPED}, enabled: false, policy: () => "stop"')
-    model.script = [Reply("While off."), Reply("While paused."), THINKING_LOOP, Reply("While stopped.")]
+    model.script = [Reply("While off."), Reply("While paused."), THINKING_LOOP, THINKING_LOOP]
     rpc = Rpc(pi)
     rpc.prompt("Say one thing")
     assert "paused" in rpc.command("/unstuck on")
@@ -63,6 +63,7 @@ def test_no_deltas_are_forwarded_while_off_paused_or_stopped(pi, model):
     rpc.command("/control resume")
     rpc.prompt("Fix the cache")
     rpc.prompt("continue")
+    assert model.requests[3].was_cut()
     assert "stopped" in rpc.command("/unstuck")
     sent = lines(pi.cwd / "sent.jsonl")
     assert {each["params"]["text"] for each in sent if each.get("method") == "stream/delta"} == {LOOPED}

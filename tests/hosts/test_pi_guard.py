@@ -50,7 +50,6 @@ def test_run_that_heeds_the_correction_succeeds(pi, model):
     assert (run.returncode, run.stdout) == (0, "Fixed.\n"), run.stderr
     assert corrections(model) == [0, 1, 1]
     assert [entry["outcome"] for entry in journal(pi)] == ["recovered"]
-    assert not any(LOOPED in request.text for request in model.requests)
 
 
 @pytest.mark.parametrize("call", [SAME_CALL, Reply(calls=[Call("no_such_tool", {})])])

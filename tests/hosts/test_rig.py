@@ -4,7 +4,9 @@ import os
 import signal
 import threading
 
-from tests.hosts.rig import HttpError, Repeat, Reply, Shell
+import pytest
+
+from tests.hosts.rig import HttpError, Repeat, Reply, Shell, history, wires
 
 
 def test_host_thinks_runs_a_command_and_answers(host, model):
@@ -44,3 +46,35 @@ def test_hanging_up_is_recorded_as_a_cut(host, model):
     assert asked.wait(120)
     os.killpg(process.pid, signal.SIGKILL)
     assert model.requests[0].was_cut()
+
+
+THOUGHT = {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}
+USE = {"type": "tool_use", "id": "turn0_call0"}
+RESULT = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "turn0_call0"}]}
+CHAT_CALL = {"role": "assistant", "tool_calls": [{"id": "turn0_call0"}]}
+ITEM = {"type": "function_call", "id": "fc", "call_id": "turn0_call0"}
+OUTPUT = {"type": "function_call_output", "call_id": "turn0_call0"}
+
+
+def said(*blocks):
+    return {"role": "assistant", "content": list(blocks)}
+
+
+@pytest.mark.parametrize(
+    ("wire", "messages", "reason"),
+    [
+        (wires.anthropic, [said(USE), RESULT], "without its thinking"),
+        (wires.anthropic, [said(THOUGHT | {"thinking": "H"}, USE), RESULT], "changed"),
+        (wires.anthropic, [said(THOUGHT | {"signature": ""}, USE), RESULT], "no signature"),
+        (wires.anthropic, [said(THOUGHT, USE), {"role": "user", "content": "Go on"}], "results []"),
+        (wires.anthropic, [said(THOUGHT)], "prefilled"),
+        (wires.chat, [CHAT_CALL, {"role": "tool", "tool_call_id": "turn0_call0"}], "reasoning_content"),
+        (wires.chat, [CHAT_CALL, {"role": "user"}], "results []"),
+        (wires.responses, [ITEM, OUTPUT], "without its reasoning"),
+        (wires.responses, [OUTPUT], "calls []"),
+        (wires.responses, [{"type": "reasoning", "id": "rs"}, {"role": "user"}], "that followed it"),
+        (wires.gemini, [{"parts": [{"functionCall": {"name": "ls"}}]}, {"parts": []}], "results []"),
+    ],
+)
+def test_histories_that_providers_refuse(wire, messages, reason):
+    assert reason in history.refusal(wire, messages, {"turn0_call0": "Hm."})

@@ -9,6 +9,7 @@ import { type TestContext, test } from "node:test";
 import { setInterval } from "node:timers/promises";
 import { Daemon, type DaemonOptions } from "../../clients/typescript/daemon.ts";
 import { digestOf } from "../../clients/typescript/digest.ts";
+import { linkTo } from "../../clients/typescript/pipe.ts";
 import type { Event } from "../../clients/typescript/protocol.ts";
 import { Session } from "../../clients/typescript/session.ts";
 import { daemonCommand } from "./sandbox.ts";
@@ -30,11 +31,15 @@ function guarded(t: TestContext, options: Partial<DaemonOptions> = {}) {
   const warnings: string[] = [];
   const events: Event[] = [];
   const acted: string[] = [];
-  const daemon = new Daemon({ command, warn: (message) => warnings.push(message), ...options });
-  const session = new Session(daemon, "one", home, {
-    event: (event) => events.push(event),
-    intervene: (verdict) => acted.push(verdict.type),
-  });
+  const daemon = new Daemon({ link: linkTo(command), warn: (message) => warnings.push(message), ...options });
+  const session = new Session(
+    daemon,
+    { host: "test", id: "one", cwd: home },
+    {
+      event: (event) => events.push(event),
+      intervene: (verdict) => acted.push(verdict.type),
+    },
+  );
   t.after(() => {
     daemon.close();
     clearInterval(keepAlive);
@@ -121,7 +126,7 @@ test("the daemon is restarted three times, and then given up on", async (t) => {
 
 for (const command of [["./no-such-program"], ["false"], ["nul\0"]]) {
   test(`${JSON.stringify(command)} is reported once`, async (t) => {
-    const { session, warnings, loop } = guarded(t, { command });
+    const { session, warnings, loop } = guarded(t, { link: linkTo(command) });
     await session.prompt({ text: "Fix the cache" });
     await loop();
     assert.equal(warnings.length, 1);
@@ -162,7 +167,7 @@ test("a host that fails to answer or to listen leaves the default, and is not br
     answer: fail,
   });
   await loop();
-  const other = new Session(daemon, "two", ".", { event: fail, intervene: fail });
+  const other = new Session(daemon, { host: "test", id: "two", cwd: "." }, { event: fail, intervene: fail });
   other.delta("thinking", LOOP);
   await other.endResponse();
   assert.deepEqual([acted, warnings.length], [["corrected"], 1]);
@@ -173,8 +178,9 @@ test("a host that never closes the daemon still exits, and takes even a frozen o
   const script = `
     import { readFileSync } from "node:fs";
     import { Daemon } from ${JSON.stringify(import.meta.resolve("../../clients/typescript/daemon.ts"))};
+    import { linkTo } from ${JSON.stringify(import.meta.resolve("../../clients/typescript/pipe.ts"))};
     const command = ${JSON.stringify(command)};
-    await new Daemon({ command, warn() {} }).request("sessions/list", {});
+    await new Daemon({ link: linkTo(command), warn() {} }).request("sessions/list", {});
     process.kill(Number(readFileSync(command[3] + "/pids", "utf8")), "SIGSTOP");`;
   const host = spawnSync(process.execPath, ["--input-type=module", "--eval", script], { timeout: 60_000 });
   assert.equal(host.status, 0, String(host.stderr));

@@ -1,5 +1,6 @@
 """`unstuck serve`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from unstuck import InvalidInput
 from unstuck_protocol.framing import FRAMINGS
 
+from ..routes.reachable import socket_for_commands
 from .options import settings_option
 
 
@@ -55,6 +57,8 @@ def serve(
         raise click.UsageError("--idle-exit goes with --socket")
     if socket and sys.platform == "win32":
         raise click.UsageError("--socket needs Unix sockets")
+    # Our adapters set this.
+    side_socket = socket_for_commands() if os.environ.get("UNSTUCK_SERVE_REACHABLE") and not socket else None
     try:
         server.serve(
             framing=framing,
@@ -63,6 +67,7 @@ def serve(
             flags=flags,
             verbose=verbose,
             sessions=(RecordedSession if socket else AdapterSession) if journal else Session,
+            side_socket=side_socket,
         )
     except InvalidInput as error:
         raise click.UsageError(str(error)) from None

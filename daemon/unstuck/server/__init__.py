@@ -1,5 +1,6 @@
 """`unstuck serve`: puts the daemon together and runs it."""
 
+import contextlib
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -31,6 +32,7 @@ def serve(
     flags: Mapping[str, Any],
     verbose: bool,
     sessions: type[Session] = Session,
+    side_socket: Path | None = None,
 ) -> None:
     log = Log(verbose=verbose)
     # Our own routes bring a session of their own. Any other host gets no text unless it asks.
@@ -47,6 +49,8 @@ def serve(
         async with anyio.create_task_group() as tasks:
             await tasks.start(daemon.stop_on_signal)
             tasks.start_soon(daemon.keep_time)
+            if side_socket:
+                tasks.start_soon(_serve_beside, SocketServer(daemon, side_socket, None))
             await (SocketServer(daemon, socket, idle_exit_s).serve() if socket else serve_stdio(daemon))
             tasks.cancel_scope.cancel()
 
@@ -62,3 +66,9 @@ def _import_the_rest() -> None:
     """A shared daemon may outlive its installation, so it loads now what others load at need."""
     for name in _IMPORTED_LATE:
         import_module(name)
+
+
+async def _serve_beside(server: SocketServer) -> None:
+    """The host on stdio is served whether or not others can connect."""
+    with contextlib.suppress(InvalidInput):
+        await server.serve()

@@ -28,8 +28,10 @@ class SocketServer:
             door.start_soon(self._accept, listener, connections)
             if self._idle_exit_s is not None:
                 door.start_soon(self._stop_when_idle, self._idle_exit_s)
-            await self._daemon.stopping.wait()
-            self._path.unlink(missing_ok=True)
+            try:
+                await self._daemon.stopping.wait()
+            finally:
+                self._path.unlink(missing_ok=True)
             door.cancel_scope.cancel()
 
     async def _listen(self) -> SocketListener:

@@ -1,5 +1,7 @@
 """Each host's settings and command line for a headless run against the scripted model."""
 
+import os
+
 from tests.hosts.rig.sandbox import TOOLS, Host
 
 KEY = "dummy"
@@ -7,13 +9,14 @@ KEY = "dummy"
 
 class Pi(Host):
     name = program_name = "pi"
+    pin = os.environ.get("PI_PIN")
     transcript_glob = ".pi/agent/sessions/*/*.jsonl"
 
-    def configure(self):
+    def configure(self, api="openai-completions"):
         self.env |= {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
         provider = {
-            "baseUrl": f"{self.model.url}/v1",
-            "api": "openai-completions",
+            "baseUrl": self.model.url if api == "anthropic-messages" else f"{self.model.url}/v1",
+            "api": api,
             "apiKey": KEY,
             "models": [{"id": "scripted", "reasoning": True}],
         }
@@ -137,11 +140,11 @@ class Opencode(Host):
     name = program_name = "opencode"
     transcript_glob = ".local/share/opencode/opencode.db*"
 
-    def configure(self):
+    def configure(self, sdk="@ai-sdk/openai-compatible"):
         for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
             self.env[f"OPENCODE_DISABLE_{feature}"] = "1"
         provider = {
-            "npm": "@ai-sdk/openai-compatible",
+            "npm": sdk,
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": KEY},
             "models": {"scripted": {"reasoning": True, "tool_call": True}},
         }

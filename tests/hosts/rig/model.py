@@ -167,7 +167,9 @@ class Handler(BaseHTTPRequestHandler):
     def prepare(self, wire, request):
         try:
             reply = self.server.reply_to(request)
-            if request.tools and (reason := history.refusal(wire, request.messages, self.server.thoughts)):
+            # With a stored response before it, a request holds only the end of its history.
+            is_whole = request.tools and not request.json.get("previous_response_id")
+            if is_whole and (reason := history.refusal(wire, request.messages, self.server.thoughts)):
                 raise AssertionError(f"a provider would refuse request {request.index + 1}: {reason}")
             if isinstance(reply, HttpError):
                 return reply

@@ -32,11 +32,12 @@ class Host:
     name: str  # as in `unstuck install NAME`
     program_name: str
     programs_folder = "node_modules/.bin"
+    pin = None  # the folder in .tools, where that is not `name`
     transcript_glob: str  # under HOME
     terminal: tuple[list[str], str]  # the flags of its terminal interface, and what that shows when ready
 
     def __init__(self, model):
-        programs = TOOLS / self.name / self.programs_folder
+        programs = TOOLS / (self.pin or self.name) / self.programs_folder
         self.program = str(programs / self.program_name)
         if not (Path(self.program).exists() and (NODE_BIN / "node").exists()):
             raise FileNotFoundError(f"{self.name} is not installed in {TOOLS}: run `make host-{self.name}`")
