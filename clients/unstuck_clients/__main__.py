@@ -10,6 +10,12 @@ def main() -> None:
 
         sys.exit(run_hook(sys.argv[2]))
 
+    # Adapters call this, and a host waits for them when it starts.
+    if len(sys.argv) == 3 and sys.argv[1] == "adapter":
+        from .adapter_files import print_adapter
+
+        sys.exit(print_adapter(sys.argv[2]))
+
     from .cli import cli
 
     cli(prog_name="unstuck")

@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 
 from tests.hosts.rig import Repeat, Reply, Shell
+from tests.hosts.rig.sandbox import PYTHON_BIN
+from unstuck import Guard
 
 CLIENTS = Path(__file__).resolve().parents[2] / "clients"
 CORRECTION = "[unstuck] You appear to be stuck."
@@ -21,10 +23,25 @@ HEALTHY_CALLS = [
 ]
 
 
+def loop_found_at_the_end():
+    """Thinking that repeats just too little to be cut while it streams, and then a call."""
+    for times in range(2, 200):
+        guard = Guard()
+        if not guard.delta("thinking", LOOPED * times) and guard.end_response():
+            return Reply(thinking=LOOPED * times, calls=[Shell("printf sum-; expr 40 + 2")])
+    raise AssertionError("no length of this loop is found only at the end")
+
+
 def install(host, *flags):
     done = host.execute(["unstuck", "install", host.name, *flags])
     assert done.returncode == 0, done.stdout + done.stderr
     return host
+
+
+def lose_unstuck(host, loader):
+    """As if its environment had been deleted."""
+    loader.write_text(loader.read_text().replace(str(PYTHON_BIN), "/gone"))
+    host.env["PATH"] = host.env["PATH"].replace(f"{PYTHON_BIN}:", "")
 
 
 def configure(host, **settings):
@@ -55,7 +72,7 @@ def daemons(host):
     for process in Path("/proc").glob("[0-9]*"):
         try:
             words = (process / "cmdline").read_bytes().split(b"\0")
-            if b"unstuck_clients" in words and (process / "cwd").resolve() == host.cwd:
+            if words[-2:] == [b"serve", b""] and (process / "cwd").resolve() == host.cwd:
                 found.append(int(process.name))
         except OSError:
             continue

@@ -1,7 +1,6 @@
 """Each way of getting unstuck gives a program that works outside the checkout."""
 
 import json
-import re
 import subprocess
 import sys
 import zipfile
@@ -45,7 +44,8 @@ def test_scan_serve_and_install_work_from_a_fresh_environment(built, source, tmp
 
     assert unstuck("install", "pi").returncode == 0
     (loader,) = (home / ".pi/agent/extensions").iterdir()
-    adapter = Path(re.search(r'"(/[^"]*/adapters/pi/[^"]*)"', loader.read_text())[1])
+    assert "site-packages" not in loader.read_text()
+    adapter = Path(json.loads(unstuck("adapter", "pi").stdout))
     assert adapter.is_file()
     assert adapter.is_relative_to(environment)
     assert list((adapter.parent.parent / "typescript").glob("*.ts"))

@@ -1,11 +1,8 @@
 """What `unstuck doctor` looks at."""
 
-import json
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from unstuck import InvalidInput
 from unstuck.for_clients import load_config
@@ -18,7 +15,7 @@ from .json_text import JsonText
 from .loader import Loader
 from .settings_file import SettingsFile, cause_of
 from .target import Target, target_of
-from .trial import try_daemon, try_hook, version_of
+from .trial import is_older, try_daemon, try_hook, version_of
 
 
 def check_everything() -> Iterator[Diagnosis]:
@@ -54,7 +51,11 @@ def _check_file(name: str, file: SettingsFile) -> list[Diagnosis]:
             if not attachment.is_ours(text):
                 return []
             remedy = reinstall
-            _check_loader(attachment, text, file.project)
+            try_daemon(attachment.daemon(text, project=file.project))
+            if attachment.imports_directly(text):
+                found.append(
+                    Diagnosis("note", f"the host would not start if unstuck were moved. {reinstall}")
+                )
         else:
             if not attachment.programs(document := attachment.parse(text)):
                 return []
@@ -93,30 +94,7 @@ def _is_own_python(program: str) -> bool:
 def _check_version(name: str, host: Target) -> Iterator[Diagnosis]:
     if not host.is_present:
         yield Diagnosis("note", f"{name}: `{host.program}` is not on this PATH.")
-    elif host.oldest and (found := version_of(host.program)) and _numbers(found) < _numbers(host.oldest):
+    elif host.oldest and (found := version_of(host.program)) and is_older(found, host.oldest):
         yield Diagnosis(
             "FIX", f"{name}: unstuck needs {host.oldest} or later, and this is {found}. Update it."
         )
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in version.split(".")]
-
-
-def _check_loader(loader: Loader, text: str, project: bool) -> None:
-    found = re.search(r'from (".*");\s.*daemon: (\[.*\])', text)
-    try:
-        adapter, command = json.loads(found[1] if found else ""), json.loads(found[2] if found else "")
-    except ValueError:
-        raise InvalidInput("it has been edited, and cannot be checked") from None
-    if not Path(adapter).is_file():
-        raise InvalidInput(f"it imports {adapter}, which is not there")
-    if project:
-        _require_own(command, own_command("serve"))
-    try_daemon(own_command("serve") if project else list(map(str, command)))
-
-
-def _require_own(command: list[Any], own: list[str]) -> None:
-    """A project's file may be a stranger's, so what it names is never run."""
-    if not command or command[1:] != own[1:] or not _is_own_python(str(command[0])):
-        raise InvalidInput("it names a program other than this copy of unstuck, so it was not run")

@@ -75,6 +75,10 @@ def try_daemon(command: list[str]) -> None:
     _expect(corrected='"corrected"' in answers, stopped='"stopped"' in answers)
 
 
+def is_older(version: str, than: str) -> bool:
+    return [*map(int, version.split("."))] < [*map(int, than.split("."))]
+
+
 def version_of(program: str) -> str | None:
     try:
         found = re.search(r"\d+\.\d+\.\d+", _run([program, "--version"], "", dict(os.environ)))

@@ -29,8 +29,8 @@ def test_every_host_passes_whatever_the_settings_and_no_session_is_left(machine)
     [
         ("claude-code", "/bin/python", "/gone/python", "Run `unstuck install claude-code`"),
         ("gemini", "/bin/python", "/gone/python", "Run `unstuck install gemini`"),
-        ("pi", "/bin/python", "/gone/python", "cannot be run"),
-        ("opencode", "index.ts", "gone.ts", "which is not there"),
+        ("pi", "programs = [", 'programs = [["/gone/python"]];\n// ', "cannot be run"),
+        ("opencode", "const programs", "let programs", "has been edited"),
         ("codex", '"PostToolUse"', '"Other"', "no hook for PostToolUse"),
         ("claude-code", '{\n  "hooks"', '{"disableAllHooks": true, "hooks"', "disableAllHooks"),
         ("gemini", '{\n  "hooks"', '{"hooksConfig": {"disabled": ["unstuck"]}, "hooks"', "hooksConfig"),
@@ -66,6 +66,6 @@ def test_it_runs_no_loader_that_a_project_names(machine):
     program = script(machine.cwd / "python", f": > {machine.root}/ran")
     machine.unstuck("install", "pi", "--project")
     path = machine.cwd / ".pi/extensions/unstuck.ts"
-    path.write_text(re.sub(r'"[^"]*/bin/python[\d.]*', json.dumps(str(program))[:-1], path.read_text()))
+    path.write_text(path.read_text().replace('[["unstuck"]]', json.dumps([[str(program)]])))
     assert "was not run" in machine.unstuck("doctor").stdout
     assert not (machine.root / "ran").exists()
