@@ -7,6 +7,7 @@ from pathlib import Path
 from unstuck.rules import RULES
 from unstuck.rules.excuses import EXCUSES, WAITS
 from unstuck.rules.rule import Rule, Threshold
+from unstuck_clients.install.target import target_of
 from unstuck_protocol import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -75,6 +76,8 @@ def generated() -> dict[Path, str]:
     return {
         ROOT / "protocol/unstuck_protocol/rule_settings.py": settings_module(),
         manual: tables.sub(lambda found: f"{found[1]}\n{table(found[2])}\n", manual.read_text()),
+        # The marketplace's plugin falls back on the hooks that a project gets.
+        ROOT / "clients/claude-code/hooks.json": target_of("claude-code").attachment.added("", project=True),
         surface: "".join(f"{line}\n" for line in on_record + added),
     }
 

@@ -10,11 +10,15 @@ def main() -> None:
 
         sys.exit(run_hook(sys.argv[2]))
 
-    # Adapters call this, and a host waits for them when it starts.
+    # Adapters call these two, and a host waits for them when it starts.
     if len(sys.argv) == 3 and sys.argv[1] == "adapter":
         from .adapter_files import print_adapter
 
         sys.exit(print_adapter(sys.argv[2]))
+    if sys.argv[1:] == ["relay"]:
+        from .routes.relay import run_relay
+
+        sys.exit(run_relay())
 
     from .cli import cli
 

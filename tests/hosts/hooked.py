@@ -43,7 +43,7 @@ def trust_hooks(codex):
 @contextmanager
 def guarded(host, python=sys.executable):
     """Installed and trusted, with `python` in the entries."""
-    with installed(host):
+    with installed(host, "--hooks-only"):
         path = host.home / USER_FILES[host.name]
         text, count = re.subn(r'(?<="command": ")\S+', str(python), path.read_text())
         assert count

@@ -7,7 +7,7 @@ from tests.hosts.rig import Call, HttpError, Reply
 
 @pytest.fixture
 def agent(claude_code):
-    with hooked.installed(claude_code):
+    with hooked.installed(claude_code, "--hooks-only"):
         yield claude_code
 
 
@@ -48,7 +48,7 @@ def test_killing_the_daemon_does_not_hurt_the_agent(agent, model):
 
 def test_a_projects_hooks_beside_the_users_count_nothing_twice(agent, model):
     model.script = [LOOP] * 4 + [DONE]
-    with hooked.installed(agent, "--project"):
+    with hooked.installed(agent, "--project", "--hooks-only"):
         agent.run("Find the folder")
     assert corrections(model.requests) == [0, 0, 0, 0, 1]
 

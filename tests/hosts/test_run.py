@@ -216,10 +216,12 @@ def test_claude_codes_json_is_one_document_after_a_correction(claude_code, model
     assert (events, json.loads(run.stdout)["result"]) == (["detected", "corrected"], "Done.")
 
 
-@pytest.mark.parametrize("host", ["claude-code", "pi"], indirect=True)
-def test_a_stop_by_the_installed_guard_is_no_success(host, model):
+@pytest.mark.parametrize(
+    ("host", "flags"), [("claude-code", []), ("claude-code", ["--hooks-only"]), ("pi", [])], indirect=["host"]
+)
+def test_a_stop_by_the_installed_guard_is_no_success(host, model, flags):
     model.script = same_call
-    with installed(host):
+    with installed(host, *flags):
         run = host.execute(["unstuck", "run", "sh", "-c", f"{shlex.join(host.argv(TASK))} | cat"])
         assert "1 stop." in host.execute(["unstuck", "log"]).stdout
     assert run.returncode == 3, run.stderr

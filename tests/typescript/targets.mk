@@ -1,7 +1,7 @@
 # The TypeScript adapters: their types against the hosts' own, the linter, and the client's tests.
 TS := tests/typescript
 TS_READY := $(TS)/node_modules/.package-lock.json
-TS_SOURCES := clients/typescript clients/pi clients/opencode $(wildcard $(TS)/*.ts)
+TS_SOURCES := clients/typescript clients/pi clients/opencode $(wildcard clients/claude-code/*.ts) $(wildcard $(TS)/*.ts)
 
 .PHONY: lint-ts test-ts
 

@@ -9,8 +9,10 @@ import click
 from unstuck import InvalidInput
 
 from .. import hosts
+from ..install.mod import Mod
 from ..install.settings_file import SettingsFile, cause_of
-from ..install.target import target_of
+from ..install.target import Target, target_of
+from ..install.trial import is_older, version_of
 from ..printable import printable
 
 _host = click.argument(
@@ -23,14 +25,15 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change, and wr
 @click.command()
 @_host
 @click.option("--all", "everywhere", is_flag=True, help="Every agent that is found, without asking.")
+@click.option("--hooks-only", is_flag=True, help="In Claude Code, do without the mod.")
 @_project
 @_dry_run
-def install(host: str | None, everywhere: bool, project: bool, dry_run: bool) -> None:
+def install(host: str | None, everywhere: bool, hooks_only: bool, project: bool, dry_run: bool) -> None:
     """Attach unstuck to an agent. With none named, it offers those that it finds."""
     if host and everywhere:
         raise click.UsageError("Name a host or give --all, not both.")
     chosen = [host] if host else _found_hosts(ask=not (everywhere or dry_run))
-    if _for_each(chosen, lambda name: _install(name, project, dry_run)) and not dry_run:
+    if _for_each(chosen, lambda name: _install(name, project, dry_run, hooks_only)) and not dry_run:
         click.echo("`unstuck doctor` checks that it works.")
 
 
@@ -76,10 +79,11 @@ def _for_each(names: list[str], change: Callable[[str], bool]) -> bool:
     return changed
 
 
-def _install(host: str, project: bool, dry_run: bool) -> bool:
+def _install(host: str, project: bool, dry_run: bool, hooks_only: bool) -> bool:
     chosen = target_of(host)
     file = SettingsFile(chosen, project=project)
     changed = _change(file, lambda text: chosen.attachment.added(text, project=file.project), dry_run)
+    changed |= _change_mod(chosen.mod, file, not hooks_only and _takes_a_mod(chosen), dry_run)
     if not changed:
         click.echo(f"unstuck is already installed in {file.path}.")
     elif not dry_run:
@@ -93,7 +97,9 @@ def _install(host: str, project: bool, dry_run: bool) -> bool:
 
 def _uninstall(host: str, project: bool, dry_run: bool) -> bool:
     chosen = target_of(host)
-    changed = _change(SettingsFile(chosen, project=project), chosen.attachment.removed, dry_run)
+    file = SettingsFile(chosen, project=project)
+    changed = _change_mod(chosen.mod, file, False, dry_run)
+    changed |= _change(file, chosen.attachment.removed, dry_run)
     if changed and not dry_run:
         click.echo(f"Removed from {chosen.title}, as of its next start.")
     return changed
@@ -112,6 +118,36 @@ def _change(file: SettingsFile, edit: Callable[[str], str | None], dry_run: bool
             file.write(after)
     except (InvalidInput, OSError) as error:
         raise click.ClickException(printable(f"{file.path} was left as it is: {cause_of(error)}")) from None
+    return True
+
+
+def _takes_a_mod(host: Target) -> bool:
+    if not host.mod:
+        return False
+    found = version_of(host.program)
+    if found and not is_older(found, host.mod.since):
+        return True
+    seen = f"this is {found}" if found else f"`{host.program}` is not on this PATH"
+    click.echo(f"Only hooks guard {host.title}: the mod needs {host.mod.since} or later, and {seen}.")
+    return False
+
+
+def _change_mod(mod: Mod | None, file: SettingsFile, wanted: bool, dry_run: bool) -> bool:
+    if not mod:
+        return False
+    place = file.path.parent / mod.folder
+    if mod.is_current(place, project=file.project) if wanted else not mod.is_in(place):
+        return False
+    try:
+        mod.check_place(place, project=file.project)
+        sign, colour = ("+", "green") if wanted else ("-", "red")
+        click.secho(printable(f"{sign}{place}/ (the mod)"), fg=colour)
+        if wanted and not dry_run:
+            mod.write(place, project=file.project)
+        elif not dry_run:
+            mod.remove(place)
+    except (InvalidInput, OSError) as error:
+        raise click.ClickException(printable(f"{place} was left as it is: {cause_of(error)}")) from None
     return True
 
 

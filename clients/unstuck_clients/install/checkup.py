@@ -62,6 +62,7 @@ def _check_file(name: str, file: SettingsFile) -> list[Diagnosis]:
             remedy = reinstall
             found += attachment.obstacles(document.data, file.path)
             found += _check_entries(attachment, document, file.project)
+            found += _check_mod(target_of(name), file, reinstall)
     except (InvalidInput, OSError) as error:
         found.append(Diagnosis("FIX", f"{cause_of(error)}. {remedy}"))
     except Fault as fault:
@@ -84,6 +85,17 @@ def _check_entries(entries: HookEntries, document: JsonText, project: bool) -> I
         try_hook(entries.host, list(program))
     if missing:
         yield Diagnosis("note", f"Install again to add the hooks for {', '.join(missing)}.")
+
+
+def _check_mod(host: Target, file: SettingsFile, reinstall: str) -> Iterator[Diagnosis]:
+    if not (mod := host.mod):
+        return
+    place = file.path.parent / mod.folder
+    if not mod.is_in(place):
+        remedy = f"With {host.title} {mod.since} or later: {reinstall}"
+        yield Diagnosis("note", f"there is no mod, so a looping response is not cut. {remedy}")
+    elif not mod.is_current(place, project=file.project):
+        yield Diagnosis("note", f"the mod is from another copy of unstuck. {reinstall}")
 
 
 def _is_own_python(program: str) -> bool:

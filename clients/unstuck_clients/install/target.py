@@ -8,6 +8,7 @@ from pathlib import Path
 from .. import hosts
 from .hook_entries import HookEntries
 from .loader import Loader
+from .mod import Mod
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Target:
     next_step: str = ""
     # The oldest version that the tests have passed with.
     oldest: str = ""
+    mod: Mod | None = None
 
     def path(self, *, project: bool) -> Path:
         if project:

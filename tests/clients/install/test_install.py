@@ -210,3 +210,43 @@ def test_a_released_loader_is_updated(machine):
     path = put(machine.home / USER_FILES["pi"], released)
     assert machine.unstuck("install", "pi").returncode == 0
     assert "/old/" not in path.read_text()
+
+
+def with_claude(machine, version):
+    script(machine.root / "bin" / "claude", f"echo '{version} (Claude Code)'")
+    machine.env["PATH"] = str(machine.root / "bin")
+    return machine.home / ".claude/skills/unstuck"
+
+
+def test_the_mod_follows_claude_codes_version_and_leaves_nothing_behind(machine):
+    mod = with_claude(machine, "2.1.287")
+    assert "(the mod)" in machine.unstuck("install", "claude-code", "--dry-run").stdout and not mod.exists()
+    machine.unstuck("install", "claude-code")
+    assert "already installed" in machine.unstuck("install", "claude-code").stdout
+    (mod / "claude-code/index.ts").write_text("// older")
+    assert "the mod is from another copy" in machine.unstuck("doctor").stdout
+    machine.unstuck("install", "claude-code")
+    assert "the mod" not in machine.unstuck("doctor").stdout
+
+    with_claude(machine, "2.1.99")
+    assert "Only hooks guard" in machine.unstuck("install", "claude-code").stdout and not mod.exists()
+    with_claude(machine, "3.0.0")
+    machine.unstuck("install", "claude-code")
+    assert mod.exists()
+    machine.unstuck("uninstall", "claude-code")
+    assert not mod.parent.exists()
+
+
+def test_a_folder_that_is_not_our_mod_stays(machine):
+    theirs = put(with_claude(machine, "2.1.328") / "SKILL.md", b"Mine")
+    assert "did not write it" in machine.unstuck("install", "claude-code").stderr
+    assert machine.unstuck("uninstall", "claude-code").returncode == 0
+    assert theirs.read_bytes() == b"Mine"
+
+
+@pytest.mark.parametrize("host", ["claude-code", "pi", "opencode"])
+def test_a_projects_adapter_names_no_path(machine, host):
+    with_claude(machine, "2.1.328")
+    machine.unstuck("install", host, "--project")
+    written = b"".join(files(machine.cwd).values())
+    assert b'[["unstuck"]]' in written and sys.prefix.encode() not in written

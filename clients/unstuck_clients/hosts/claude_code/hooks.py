@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from ...enclosing_run import report_stop
 from ...formats.content import digest_of, text_of
 from ...routes.hook.reports import COMPACTED, TURN_END, Json, Message, answer_in, prompt, tool_result
 from ...routes.hook.state import REMEMBERED, HookState
@@ -28,7 +29,9 @@ class State(HookState):
 
 def read(event: Json, state: State) -> HookStep | None:
     # Copilot CLI runs a project's hooks for Claude Code too, with events of its own.
-    if "timestamp" in event and "COPILOT_CLI" in os.environ:
+    is_copilots = "timestamp" in event and "COPILOT_CLI" in os.environ
+    # The mod marks the events that it has dealt with.
+    if is_copilots or event.get("unstuck_mod"):
         return None
     subagent = event.get("agent_id")
     match event["hook_event_name"]:
@@ -61,6 +64,8 @@ def read(event: Json, state: State) -> HookStep | None:
             return HookStep(("run/end", summary), subagent=subagent, ends_run=True)
         case "StopFailure":
             return HookStep(_failure(event), subagent=subagent, reaches_person=False)
+        case "SessionEnd" if stop := event.get("unstuck_stop"):  # from the mod
+            report_stop("claude-code", event["session_id"], stop["kind"], stop["reason"])
         case "SubagentStop" if subagent:
             return HookStep(subagent=subagent, finished=subagent)
     return None
@@ -70,7 +75,7 @@ def output(event: Json, answer: HookAnswer, state: State) -> Json | str:
     name = event["hook_event_name"]
     if name == "SessionEnd" and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli":
         # `claude -p` prints nothing of a stop, but it does print why a hook failed at the session's end.
-        return state.stop if state.stop and not state.refused else {}
+        return event.get("unstuck_stop", {}).get("unprinted") or (not state.refused and state.stop) or {}
     if name in ("PostCompact", "StopFailure"):
         # One would be shown as raw JSON, and the other is ignored.
         return {}

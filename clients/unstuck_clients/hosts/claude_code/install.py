@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...install.hook_entries import Diagnosis, HookEntries
+from ...install.mod import Mod
 from ...install.target import Target
 from ...routes.hook.reports import Json
 
@@ -22,5 +23,12 @@ _HOOKS = HookEntries(
     failing_on_purpose=["SessionEnd"],
 )
 TARGET = Target(
-    "Claude Code", "claude", {"CLAUDE_CONFIG_DIR": ""}, ".claude", ".claude", "settings.json", _HOOKS
+    "Claude Code",
+    "claude",
+    {"CLAUDE_CONFIG_DIR": ""},
+    ".claude",
+    ".claude",
+    "settings.json",
+    _HOOKS,
+    mod=Mod("claude-code", "skills/unstuck", since="2.1.287"),
 )

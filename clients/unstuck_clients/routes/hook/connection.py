@@ -66,6 +66,13 @@ class Connection:
                 raise Fault(f'its daemon answered "{answer["error"]["message"]}"')
         return [answer["result"] for answer in sorted(answers, key=lambda answer: answer["id"])]
 
+    def take_socket(self) -> socket.socket:
+        """For a caller that stays connected, and speaks the protocol itself."""
+        self.ask(("", ("initialize", {})))
+        assert self._socket
+        self._socket.settimeout(None)
+        return self._socket
+
     def _exchange(self, line: bytes, timeout_s: float) -> list[Json] | None:
         if (
             self._socket is None
