@@ -71,6 +71,7 @@ def test_a_turn_after_a_stop_is_ended_by_its_first_loop(stopped):
         ("execute", True, None, {"rawOutput": {"exit_code": 0}}, (False, None)),
         ("execute", True, 50, {"rawOutput": {"exit_code": 2}}, (True, 10)),
         ("execute", False, None, {"rawOutput": {"output": "", "metadata": {"exit": 1}}}, (True, 60)),
+        ("execute", False, None, {"rawOutput": {"contents": [{"exitCode": 0}]}}, (False, 60)),
         ("read", False, 1, {}, (False, 59)),
     ],
 )

@@ -57,8 +57,7 @@ class ToolCall:
             self._input = _bounded(update["rawInput"])
         if update.get("rawOutput") is not None:
             self._output = _shortened(_raw_text(update["rawOutput"]))
-            output = as_record(update["rawOutput"])
-            self._exit_code = output.get("exit_code", as_record(output.get("metadata")).get("exit"))
+            self._exit_code = _exit_code(as_record(update["rawOutput"]))
         if isinstance(update.get("content"), list):
             self._replace_content(as_records(update["content"]), is_result=self.ended or not announces)
 
@@ -122,6 +121,12 @@ def _raw_text(output: object) -> str:
     if (blocks := as_records(output)) and all("type" in block for block in blocks):
         return text_of(blocks)
     return encode(output).decode()
+
+
+def _exit_code(output: Record) -> object:
+    """The protocol has no place for it, so each agent has its own."""
+    places = [output, as_record(output.get("metadata")), *as_records(output.get("contents"))]
+    return next((it[key] for it in places for key in ("exit_code", "exitCode", "exit") if key in it), None)
 
 
 def _label(value: object) -> str:
