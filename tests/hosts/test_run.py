@@ -12,10 +12,12 @@ from tests.hosts.hooked import installed
 from tests.hosts.rig import Call, HttpError, Repeat, Reply, Shell
 from tests.hosts.rig.wires import TOKENS
 
-STREAMING_HOSTS = ["claude-code", "codex", "gemini", "pi"]
+STREAMING_HOSTS = ["claude-code", "codex", "gemini", "opencode", "pi"]
 TASK = "Find out why the build is broken"
 CORRECTION = "[unstuck] You appear to be stuck"
 RUMINATION = "Perhaps the cache is stale, so I should look at the cache again before I go any further. "
+# opencode's own retries cannot be switched off, only hurried.
+OVERLOADED = HttpError(503, "overloaded", {"retry-after-ms": "10"})
 
 each_host = pytest.mark.parametrize("host", STREAMING_HOSTS, indirect=True)
 
@@ -49,7 +51,7 @@ def without_own_retries(host):
         host.write(".codex/config.toml", config.replace("env_key", no_retries))
     elif host.name == "gemini":
         merge_settings(host, ".gemini/settings.json", general={"maxAttempts": 1})
-    else:
+    elif host.name == "pi":
         merge_settings(host, ".pi/agent/settings.json", retry={"enabled": False})
 
 
@@ -105,7 +107,7 @@ def test_a_passing_error_is_resumed_without_redoing_the_work(host, model):
     def script(request):
         if "[unstuck]" in request.text:
             return Reply("Done.")
-        return HttpError(503, "overloaded") if request.index else Reply(calls=[Shell("echo once >> log.txt")])
+        return OVERLOADED if request.index else Reply(calls=[Shell("echo once >> log.txt")])
 
     model.script = script
     run, events = supervised(host, "--set", "retry_base_s=0.1")
@@ -118,7 +120,8 @@ def test_a_passing_error_is_resumed_without_redoing_the_work(host, model):
 @each_host
 def test_an_error_on_the_first_request_keeps_the_task(host, model):
     without_own_retries(host)
-    model.script = lambda request: Reply("Done.") if request.index else HttpError(503, "overloaded")
+    tries = 6 if host.name == "opencode" else 1
+    model.script = lambda request: OVERLOADED if request.index < tries else Reply("Done.")
     run, events = supervised(host, "--set", "retry_base_s=0.1")
     assert (run.returncode, events) == (0, ["retry"]), run.stderr
     assert TASK in model.requests[-1].text
@@ -217,7 +220,9 @@ def test_claude_codes_json_is_one_document_after_a_correction(claude_code, model
 
 
 @pytest.mark.parametrize(
-    ("host", "flags"), [("claude-code", []), ("claude-code", ["--hooks-only"]), ("pi", [])], indirect=["host"]
+    ("host", "flags"),
+    [("claude-code", []), ("claude-code", ["--hooks-only"]), ("opencode", []), ("pi", [])],
+    indirect=["host"],
 )
 def test_a_stop_by_the_installed_guard_is_no_success(host, model, flags):
     model.script = same_call
@@ -239,6 +244,7 @@ FAILING_PATCH = Call("apply_patch", "*** Begin Patch\n*** Update File: gone\n@@\
         ("codex", Call("exec_command", {"wrong": 1})),
         ("claude-code", Call("Read", {"wrong": 1})),
         ("gemini", Call("read_file", {"wrong": 1})),
+        ("opencode", Call("no_such_tool", {})),
         ("pi", Call("no_such_tool", {})),
     ],
     indirect=["host"],

@@ -6,7 +6,7 @@ hooks         `State`, `read`, `output` and `sample_run`: its hook events. In it
               differ from the other hosts', `normalised` reads one and `encoded` writes one.
 command_line  SYNTAX: how to resume a conversation
 stream        what it prints when headless
-live          TRANSLATOR: one that `run` uses in its place, and that may also read the host's files
+live          TRANSLATOR: what `run` uses in place of any in `stream`; it may also read the host's files
 plain         `printer` and `OUTPUT_FLAGS`: its other headless outputs, rebuilt from the stream
 saved         its saved sessions
 """

@@ -21,6 +21,7 @@ CLAUDE = "--output-format stream-json --verbose --include-partial-messages"
         ("env A=b timeout 5m /bin/claude -p go", f"env A=b timeout 5m /bin/claude {CLAUDE} -p go"),
         ("npx -y @openai/codex exec -o last go", "npx -y @openai/codex exec --json -o last go"),
         ("gemini -o text -p go", "gemini --output-format stream-json -p go"),
+        ("opencode run --pure go", "opencode run --format json --thinking --pure go"),
         ("pi -p go", "pi --mode json -p go"),
     ],
 )
@@ -83,3 +84,9 @@ def test_after_a_stop_json_is_an_error(tmp_path, verbose):
 
 def test_what_is_no_record_passes_through(tmp_path):
     assert run(*claude(tmp_path, b"Usage: \xff\n{}\nclaude"), "--help").stdout == b"Usage: \xff\n{}\nclaude"
+
+
+def test_opencodes_plugin_is_left_in_charge(tmp_path):
+    (tmp_path / ".opencode/plugins").mkdir(parents=True)
+    (tmp_path / ".opencode/plugins/unstuck.ts").touch()
+    assert with_stream(["opencode", "run", "go"]) is None

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
+from types import ModuleType
 
 from ... import hosts
 from .protocol import ProtocolStream
 from .translator import Translator
 
-__all__ = ["Translator", "recognise", "when_live"]
+__all__ = ["Translator", "recognise", "recognise_live"]
 
 
 @cache
@@ -24,9 +25,15 @@ def recognise(records: Sequence[object]) -> Translator | None:
     return None
 
 
-def when_live(translator: Translator, since: float) -> Translator:
-    """The translator for a program that has been running on this machine since then."""
-    if translator.format not in hosts.names("live"):
-        return translator
-    live: Translator = hosts.load(translator.format, "live").TRANSLATOR(since)
-    return live
+def recognise_live(record: object, since: float) -> Translator | None:
+    """The same for a program that has been running on this machine since then."""
+    for module in _live():
+        if isinstance(record, dict) and module.TRANSLATOR.recognises(record):
+            live: Translator = module.TRANSLATOR(since)
+            return live
+    return recognise([record])
+
+
+@cache
+def _live() -> list[ModuleType]:
+    return list(hosts.each("live").values())

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from unstuck_protocol import Report, StreamDelta, StreamEnd
 from unstuck_protocol.framing import Lines
 
-from . import recognise, when_live
+from . import recognise, recognise_live
 from .translator import MAIN, Translator
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
@@ -93,13 +93,12 @@ class OutputReader:
 
     def _first_records(self, record: object) -> Iterator[Report]:
         self._opening_records.append(record)
-        translator = recognise([record])
+        since = self._live_since
+        translator = recognise([record]) if since is None else recognise_live(record, since)
         if translator is None:
             self.unknown_records += 1
             return
         yield from self._end_text()
-        if self._live_since is not None:
-            translator = when_live(translator, self._live_since)
         self.translator = translator
         while self._opening_records:
             yield from translator.feed(self._opening_records.popleft(), self._now)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from unstuck.for_clients import MARKER
 
-from ...formats.builder import RequestedCall
+from ...formats.builder import ReportBuilder, RequestedCall
 from ...formats.fields import (
     Record,
     Tokens,
@@ -113,7 +113,8 @@ def _add_user(builder: StepBuilder, parts: list[Record]) -> None:
     text = "\n".join(as_text(part.get("text")) for part in parts if part.get("type") == "text")
     if any(part.get("type") == "compaction" for part in parts):
         builder.compacted()
-    elif all(part.get("synthetic") for part in parts) or text.startswith(MARKER):
+    # `opencode run` puts its message in quotes.
+    elif all(part.get("synthetic") for part in parts) or text.removeprefix('"').startswith(MARKER):
         builder.injected(text)
     else:
         builder.prompt(text, steers=True)
@@ -128,7 +129,16 @@ def _add_assistant(builder: StepBuilder, info: Record, parts: list[Record]) -> N
     for part in parts:
         if part.get("type") in ("text", "reasoning"):
             builder.say("text" if part["type"] == "text" else "thinking", as_text(part.get("text")))
-    tools = [(part, as_record(part.get("state"))) for part in parts if part.get("type") == "tool"]
+    add_calls(builder, [part for part in parts if part.get("type") == "tool"])
+    if error.get("name") == "MessageAbortedError":
+        builder.infer_run_end(interrupted=True)
+    elif error:
+        builder.failed(as_text(as_record(error.get("data")).get("message")))
+
+
+def add_calls(builder: ReportBuilder, parts: list[Record]) -> None:
+    """All the calls of one response, and their results."""
+    tools = [(part, as_record(part.get("state"))) for part in parts]
     for part, state in tools:
         builder.call(
             RequestedCall(identifier(part.get("callID")), as_text(part.get("tool")), state.get("input"))
@@ -140,10 +150,6 @@ def _add_assistant(builder: StepBuilder, info: Record, parts: list[Record]) -> N
             builder.started(call_id)
             builder.now = moment(times.get("end"))
             builder.result(call_id, *_outcome(part.get("tool"), state))
-    if error.get("name") == "MessageAbortedError":
-        builder.infer_run_end(interrupted=True)
-    elif error:
-        builder.failed(as_text(as_record(error.get("data")).get("message")))
 
 
 def _outcome(tool: object, state: Record) -> tuple[str, bool | None]:

@@ -67,7 +67,7 @@ def _blind_spots(plan: Plan) -> Iterator[str]:
     host = streaming_host(plan.argv)
     if host is None:
         yield "--max-tokens cannot hold unless the command prints an agent's JSON stream, with its usage."
-    elif caveat := hosts.load(host, "stream").TRANSLATOR.token_caveat:
+    elif host in hosts.names("stream") and (caveat := hosts.load(host, "stream").TRANSLATOR.token_caveat):
         yield caveat
 
 
