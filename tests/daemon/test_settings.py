@@ -96,3 +96,7 @@ def test_the_commands_and_the_status():
 )
 def test_a_list_of_patterns_may_be_written_as_in_a_file(typed, patterns):
     assert parse_assignments([f"may_repeat={typed}"]) == {"may_repeat": patterns}
+
+
+def test_so_may_the_words_of_a_command():
+    assert parse_assignments(['notify_command=["tee", "a b"]']) == {"notify_command": ("tee", "a b")}

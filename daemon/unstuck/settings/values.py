@@ -75,7 +75,9 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise InvalidInput(f"expected key=value, got {word[:80]!r}")
         name = _proper_name(key)
-        values[name] = _typed(text, _type_of(name)) if text else None
+        kind = _type_of(name)
+        takes_list = isinstance(kind, inspect.VarTupleType) or name == "notify_command"
+        values[name] = (takes_list and _quoted_list(text)) or (_typed(text, kind) if text else None)
     return check_settings(values)
 
 
@@ -137,8 +139,6 @@ def _typed(text: str, kind: inspect.Type) -> object:
     if isinstance(kind, inspect.BoolType):
         return _SWITCHES.get(text.lower(), text)
     if isinstance(kind, inspect.VarTupleType):
-        if listed := _quoted_list(text):
-            return listed
         # A pattern may hold commas and brackets of its own.
         items = [text] if isinstance(kind.item_type, inspect.StrType) else text.strip("[]").split(",")
         return [_typed(item.strip(), kind.item_type) for item in items]
