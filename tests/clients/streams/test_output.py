@@ -63,3 +63,26 @@ def test_chunking_changes_nothing(writer, cuts):
     assert [each for each in pieces if not isinstance(each, StreamDelta)] == [
         each for each in whole if not isinstance(each, StreamDelta)
     ]
+
+
+def test_a_running_opencode_gives_whole_turns_and_the_providers_wait():
+    def call(name):
+        state = {"status": "completed", "input": {"command": name}, "output": "", "metadata": {"exit": 1}}
+        return {
+            "tool": "bash",
+            "callID": name,
+            "state": state | {"time": {"start": 2e12, "end": 2e12 + 1500}},
+        }
+
+    finish = {"reason": "tool-calls", "tokens": {"input": 5, "output": 2, "reasoning": 3}}
+    parts = [("step_start", {}), ("tool_use", call("a")), ("tool_use", call("b")), ("step_finish", finish)]
+    refusal = {"message": "Slow down", "statusCode": 429, "responseHeaders": {"retry-after": "90"}}
+    records = [
+        *({"type": kind, "part": part} for kind, part in parts),
+        {"type": "error", "error": {"data": refusal}},
+    ]
+    reader = OutputReader(live_since=0)
+    *_, first, second, turn_end, run_end = reader.feed(lines([it | {"sessionID": "s"} for it in records]))
+    assert [(it.error, it.duration_s) for it in (first, second)] == [(True, 1.5)] * 2
+    assert (turn_end.method, run_end.error, run_end.status) == ("turn/end", "Slow down\nretry-after: 90", 429)
+    assert (reader.translator.conversation, sum(reader.translator.tokens)) == ("s", 10)
