@@ -102,7 +102,7 @@ def show_figures(suffix, runs, guards, peers):
         f"Accuracy targets{suffix}",
         [
             share_target("tool loops caught", "90% or more", tool_loops, lambda share: share >= 0.9),
-            share_target("text loops caught", "80% or more", text_loops, lambda share: share >= 0.8),
+            share_target("text loops caught", "90% or more", text_loops, lambda share: share >= 0.9),
             share_target("healthy runs flagged", "0.3% or less", healthy, lambda share: share <= 0.003),
             report.target("healthy runs stopped", "none", stops, stops == 0),
             *(against(peer.name, runs) for peer in peers),

@@ -16,4 +16,4 @@ def advice_on(call: SeenCall) -> str | None:
     """Advice that follows from the call itself, whichever rule found the repeating."""
     if call.request.role is Role.WRITE and call.result.failed and not call.request.shell:
         return READ_AFRESH
-    return SLEEP if call.signs & (Sign.POLLED | Sign.UNDER_WAY) else None
+    return SLEEP if call.signs & (Sign.POLLED | Sign.FAILED_MEANWHILE | Sign.UNDER_WAY) else None

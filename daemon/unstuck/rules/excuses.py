@@ -21,6 +21,7 @@ EXCUSES = (
     Excuse(Sign.SLOW, MAX_ROOM, False, "The call took ten seconds or more, as a wait that times out does."),
     # The rest are guesses.
     Excuse(Sign.POLLED, 9, True, "It asks after a job, or the result says that one is running."),
+    Excuse(Sign.FAILED_MEANWHILE, 2, True, "Several calls failed, and say that something still runs."),
     Excuse(Sign.ASKED_FOR, MAX_ROOM, True, 'You asked for it ("15 times"), or the model counts ("6 of 15").'),
     Excuse(Sign.UNSEEN, MAX_ROOM, True, "The result is a bare receipt, yet the model sees something new."),
     Excuse(Sign.EXPECTED_NO, MAX_ROOM, True, "You asked for a survey, in which a refusal is an answer."),

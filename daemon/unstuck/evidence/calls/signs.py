@@ -8,6 +8,7 @@ class Sign(Flag):
     NONE = 0
     PAUSED = auto()
     POLLED = auto()
+    FAILED_MEANWHILE = auto()
     PAUSED_AT_THE_END = auto()
     PAUSED_AND_FAILED = auto()
     SLOW = auto()

@@ -8,6 +8,8 @@ _REACH = 8
 # How long a call must take to have slept, to have blocked on a job that it asks after,
 # to be perhaps a wait that timed out, and to have blocked whatever it is.
 _SLEPT_S, _BLOCKED_ON_JOB_S, _SLOW_S, _BLOCKED_S = 1, 5, 10, 30
+# Polling repeats a call or two. An agent that tries more than that, and fails each time, is trying to work.
+_OTHER_WORK_CALLS = 3
 
 
 class _Beat:
@@ -35,6 +37,7 @@ class Waiting:
     def __init__(self) -> None:
         self._pauses, self._waits, self._life = _Beat(), _Beat(), _Beat()
         self._alive_key = 0
+        self._refused: set[int] = set()
 
     def rested(self) -> None:
         """Time has passed between two runs."""
@@ -56,6 +59,11 @@ class Waiting:
         self._waits.note(alive or paused or ((polls or request.pauses) and not over and not result.failed))
         if alive:
             self._alive_key = request.key
+        refused = alive and result.failed and not polls
+        if not result.failed:
+            self._refused.clear()
+        elif refused and len(self._refused) < _OTHER_WORK_CALLS:
+            self._refused.add(request.key)
 
         signs = Sign.SLOW if repeat and (duration_s or 0) >= _SLOW_S else Sign.NONE
         if result.under_way and not starts:
@@ -65,6 +73,8 @@ class Waiting:
         elif starts or not self._waits.going:
             return signs
         something_else_lives = self._life.near and self._alive_key != request.key
+        if refused and len(self._refused) == _OTHER_WORK_CALLS and not self._pauses.near:
+            return signs | Sign.FAILED_MEANWHILE
         if alive or not (over or result.failed) or something_else_lives:
             return signs | (Sign.PAUSED if self._pauses.near else Sign.POLLED)
         if self._pauses.near and not (over and result.listing):

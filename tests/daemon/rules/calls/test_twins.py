@@ -204,6 +204,11 @@ TWINS = {
         each(lambda n: sh(f"./sync {NAMES[n % 3]}", f"synced {30 + n * 7 % 11} trees"), 40),
         each(lambda n: sh(f"./sync {NAMES[n // 14]}", f"{14 - n % 14} trees to go"), 40),
     ),
+    "other work that a live job refuses": (
+        "same_error",
+        each(lambda n: sh(f"./{NAMES[n % 4]}", "Error: the last command is still running"), 30),
+        each(lambda n: sh(f"./{NAMES[n % 2]}", "Error: the last command is still running"), 19),
+    ),
     "a request under a new number": (
         "stale_calls",
         each(lambda n: Step("fetch", {"url": f"/trees?try={n}"}, source(1, 20))),
