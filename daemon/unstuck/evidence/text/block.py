@@ -102,6 +102,9 @@ class Block:
         """Is this numbers, or values between brackets, bars or quotes?"""
         return self.shape() is Shape.NUMBERS or len(self.folded.translate(None, _NOT_CELL_EDGES)) >= 2
 
+    def has_lists(self) -> bool:
+        return b"," in self.folded or b"|" in self.folded
+
     def has_rows(self) -> bool:
         """Does a line or a list end now and then, though not after every value?"""
         ends = max(self.folded.count(b"\n"), self.folded.count(b"]"))

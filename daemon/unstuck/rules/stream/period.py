@@ -46,7 +46,8 @@ class Period(StreamRule):
             return None
         if limits.asked_for_copies(copies, chars):
             return None
-        is_data = block.shape() is Shape.NUMBERS or (is_value and block.has_cells())
+        is_statement = is_blatant and not block.has_lists()
+        is_data = block.shape() is Shape.NUMBERS or (is_value and block.has_cells() and not is_statement)
         if is_data and limits.allows_data(block, cycle.span, chars):
             return None
         is_code = limits.is_work and not is_value and block.shape() is Shape.CODE

@@ -91,6 +91,7 @@ def test_numbered_statements_get_the_room_of_rows(line):
     [
         ("    # Check the result\n", 6),
         ("        // Free the node and move on to the next one\n", 13),
+        ("#include <sys/socket.h>\n", 10),
         ("\t\tmargin-left: 5px;\n", 9),
         ("    total = total + price(item)\n    print(total)\n", 16),
         ("def test_is_valid(self):\n    self.assertTrue(is_valid(self.address, strict=True))\n\n", 30),
@@ -117,6 +118,10 @@ def equal_records(rng):
     return json.dumps([dict(zip(names(rng, 4), names(rng, 4), strict=True))] * 30, indent=2)
 
 
+def equal_values(rng):
+    return json.dumps(["not yet sent"] * 200, indent=2)
+
+
 def tile_map(rng):
     return f"WALL, {'GRASS, ' * 14}WALL,\n" * 16
 
@@ -125,6 +130,8 @@ def four_equal_requests(rng):
     return "".join(f"{name} = client.post(url, json={name}).json()\n" for name in names(rng, 10)) * 4
 
 
-@pytest.mark.parametrize("twin", [brackets, placeholder_cards, equal_records, tile_map, four_equal_requests])
+@pytest.mark.parametrize(
+    "twin", [brackets, placeholder_cards, equal_records, equal_values, tile_map, four_equal_requests]
+)
 def test_work_that_is_meant_to_be_alike_keeps_its_room(rng, twin):
     assert kind(twin(rng), "text") is None
