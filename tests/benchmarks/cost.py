@@ -9,6 +9,7 @@ from .peers import PEERS
 def main():
     parts = {
         "library": lambda: speed.library(options.peers),
+        "literal": speed.literal_rules,
         "pipe": speed.pipe,
         "flatness": speed.flatness,
         "memory": memory.busy_session,

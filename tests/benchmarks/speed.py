@@ -68,6 +68,18 @@ def library(with_peers):
     return [target(measure, wanted, measured, exact >= 15 * ours)]
 
 
+def literal_rules():
+    """CPU time of the same response with the setting and without: the best round, in turns."""
+    deltas = in_deltas(written(INPUTS[HEALTHY], MB))
+    rounds = [
+        (time_reading(HEALTHY, deltas, literal_rules=True), time_reading(HEALTHY, deltas))
+        for _ in range(_ROUNDS)
+    ]
+    literal, default = map(min, zip(*rounds, strict=True))
+    measured = f"{literal / default:.1f} times ({_ms(literal)} against {_ms(default)})"
+    return [target("the same with `literal_rules`", "4 times or less", measured, literal <= 4 * default)]
+
+
 class _Delta(msgspec.Struct):
     jsonrpc: str
     method: str

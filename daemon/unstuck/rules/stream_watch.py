@@ -1,5 +1,8 @@
 """Passes each block of one channel to the rules that are switched on."""
 
+from collections import defaultdict
+from functools import cache
+
 from msgspec.structs import replace
 
 from unstuck_protocol import Channel, Detection, Onset, Settings
@@ -13,7 +16,7 @@ from ..evidence.text.sketch import Sketch
 from ..evidence.text.windows import Windows
 from .arbiter import arbitrate
 from .close_reading import CloseReading
-from .rule import Answer, Feed
+from .rule import Answer
 from .stream import StreamRule
 from .text_limits import TextLimits
 
@@ -22,8 +25,15 @@ _MIN_CHARS = 240
 # While nothing echoes, every block is still hashed, but the rules skip some. The longer the response,
 # the less a block's delay matters.
 _CHARS_PER_SKIP = 16 * 1024
-_MAX_SKIP = 3
+_MAX_SKIP = 5
 _LAST_TWO_BLOCKS = 0b1111
+
+
+@cache
+def _rules_for(channel: Channel) -> list[tuple[type[StreamRule], str, list[str | None]]]:
+    """Each with the names of its setting and its inputs, which are slow to work out for every response."""
+    rules = [rule for rule in StreamRule.ranked() if rule.channel in (None, channel)]
+    return [(rule, f"detect_{rule.kind}", [feed.name for feed in rule.inputs]) for rule in rules]
 
 
 class ChannelWatch:
@@ -31,7 +41,12 @@ class ChannelWatch:
 
     def __init__(self, settings: Settings, channel: Channel, step: int, asked: Amounts) -> None:
         limits = TextLimits(settings, channel, asked)
-        rules = [rule(limits) for rule in StreamRule.ranked(settings) if rule.channel in (None, channel)]
+        readers: defaultdict[str | None, list[StreamRule]] = defaultdict(list)
+        for kind, switch, feeds in _rules_for(channel):
+            if getattr(settings, switch):
+                rule = kind(limits)
+                for feed in feeds:
+                    readers[feed].append(rule)
         self._channel, self._step = channel, step
         self._chars = self._judged_chars = self._blocks_to_skip = 0
         self._is_json = channel == "tool_args"
@@ -39,11 +54,11 @@ class ChannelWatch:
         self._sketch = Sketch()
         self._cycles = Cycles(self._sketch)
         self._returns = Returns(self._sketch, settings.window_words)
-        self._close_reading = CloseReading([it for it in rules if Feed.ECHO in it.inputs], self._sketch)
-        self._block_rules = [it for it in rules if Feed.BLOCK in it.inputs]
-        self._cycle_rules = [it for it in rules if Feed.CYCLE in it.inputs]
-        self._return_rules = [it for it in rules if Feed.RETURN in it.inputs]
-        self._window_rules = [it for it in rules if Feed.WINDOW in it.inputs and settings.literal_rules]
+        self._close_reading = CloseReading(readers["ECHO"], self._sketch)
+        self._block_rules = readers["BLOCK"]
+        self._cycle_rules = readers["CYCLE"]
+        self._return_rules = readers["RETURN"]
+        self._window_rules = readers["WINDOW"] if settings.literal_rules else []
         self._windows = Windows(settings) if self._window_rules else None
 
     def feed(self, text: str, last: bool = False) -> Detection | None:
@@ -79,10 +94,11 @@ class ChannelWatch:
         sketch.listen_for_echoes()
         if cycle := self._cycles.follow(block):
             answers += [(rule, rule.see_cycle(cycle, block)) for rule in self._cycle_rules]
-        elif passages := self._returns.follow(block):
+        elif sketch.total >= self._returns.next_look and (passages := self._returns.follow(block)):
             answers += [(rule, rule.see_returns(passages, block)) for rule in self._return_rules]
         self._close_reading.feed(block, answers)
-        if not (cycle or sketch.echoes & _LAST_TWO_BLOCKS or self._close_reading.is_reading):
+        is_quiet = not (cycle or sketch.echoes & _LAST_TWO_BLOCKS or self._close_reading.is_reading)
+        if is_quiet and self._chars >= _CHARS_PER_SKIP:
             self._blocks_to_skip = min(self._chars // _CHARS_PER_SKIP, _MAX_SKIP)
 
     def _decide(self, answers: list[tuple[StreamRule, Answer]]) -> Detection | None:

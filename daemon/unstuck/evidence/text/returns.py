@@ -14,6 +14,8 @@ _LONGEST = 2048
 _MAX_PASSAGES = 12
 _WORTH_FOLLOWING = 3  # appearances
 _LONGEST_ROUND = 4096
+_FIRST_LOOK = 4  # in windows, as is the next
+_SHORTEST_DOZE = 2
 _LOOKS = 16
 _LONGEST_DOZE = 700
 
@@ -36,20 +38,22 @@ class Returns:
         self._stride = max(window_words // 2, _PROBE)
         self._passages: list[Returning] = []
         self._counted = self._probed = self._alert_until = 0
+        self.next_look = _FIRST_LOOK * window_words  # `follow` need not be called before this many samples
 
     def follow(self, block: Block) -> list[Returning]:
         """Return the passages that took part in the round that ends here, if one has just come back."""
         sketch = self._sketch
         if sketch.total > self._alert_until:
-            # Until something long has come back, a look now and then will do: the first sighting counts back.
-            if sketch.total < self._counted + min(sketch.total // _LOOKS, _LONGEST_DOZE):
-                return []
             self._passages = [each for each in self._passages if each.end > sketch.total - 2 * _LONGEST_ROUND]
             self._probed = max(self._probed, sketch.total - self._stride)
         self._count()
         counted, self._counted = self._counted, sketch.total
         while self._probed + _PROBE <= sketch.total and self._probe(block):
             pass
+        # Until something long has come back, a look now and then will do: the first sighting counts back.
+        if sketch.total > self._alert_until:
+            doze = max(sketch.total // _LOOKS, _SHORTEST_DOZE * self._window_words)
+            self.next_look = sketch.total + min(doze, _LONGEST_DOZE)
         since = min((each.previous_end for each in self._passages if each.end > counted), default=None)
         return [] if since is None else [each for each in self._passages if each.end >= since]
 

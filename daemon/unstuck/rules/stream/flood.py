@@ -26,6 +26,9 @@ class Flood(StreamRule):
     def see(self, block: Block) -> Answer:
         folded = block.folded
         letters = len(block.letters)
+        if letters >= MIN_LETTERS and folded[-1] not in SEPARATORS:
+            self._length, self._offset = 0, block.end
+            return None
         # A few stray letters do not end a flood that is under way.
         if letters and (letters >= MIN_LETTERS or self._length < _UNDER_WAY):
             self._length = len(folded) - len(folded.rstrip(SEPARATORS))
