@@ -15,14 +15,17 @@ class Remedy:
 
     `message` is True for the guard's correction, False for none, or a wording with `{reason}` and `{kind}`.
 
-    `temperature` is the least that the new request has. `penalties` are fields for Chat Completions, such as
+    `temperature` raises a lower one in the request. `penalties` are fields for Chat Completions, such as
     `frequency_penalty`. If the upstream refuses either, it is asked without them.
+
+    `restates` puts the user's prompt after the message once more, if that is what the cut response answered.
     """
 
     looped: Literal["drop", "keep", "trim"] = "drop"
     message: bool | str = True
     temperature: float | None = None
     penalties: Mapping[str, float] = field(default_factory=dict)
+    restates: bool = False
 
 
 # The remedy for each cut of one response, in order. The last one repeats. How many cuts come before a stop
