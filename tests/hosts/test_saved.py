@@ -21,3 +21,14 @@ def test_a_run_is_read_from_the_stream_and_found_among_the_saved_sessions(host, 
     (run,) = map(json.loads, scanned.stdout.splitlines())
     assert (scanned.returncode, run["run"]) == (1, stream.id)
     assert [detection["action"] for detection in run["detections"]] == ["correct"]
+    # As a person would name it, with the host's settings in it.
+    assert (
+        host.execute(["unstuck", "scan", str(host.home / host.transcript_glob.split("/")[0])]).returncode == 1
+    )
+
+
+def test_a_loop_is_seen_though_each_large_result_is_kept_in_a_new_file(host, model):
+    model.script = [Reply(calls=[Shell("seq -f 'row %g of the table' 6000")])] * 4 + [Reply("Done.")]
+    host.run("Dump it")
+    (run,) = host.execute(["unstuck", "scan", "--json"]).events
+    assert [detection["kind"] for detection in run["detections"]] == ["call_cycle"]

@@ -126,6 +126,19 @@ def test_what_a_host_keeps_among_its_sessions_is_no_trouble(scan, home, named):
     assert scan(*paths).exit_code == 2
 
 
+def test_the_settings_in_a_hosts_whole_folder_are_no_trouble(scan, home):
+    write(home / ".pi/agent/sessions/p/1.jsonl", FORMATS["pi"](1))
+    write(home / ".pi/agent/auth.json", "{}")
+    write(home / ".copilot/config.json", "// This file is managed automatically.\n{}")
+    write(home / ".gemini/settings.json", '{"ui": {} // for now\n}')
+    result = scan("--json", str(home))
+    assert (result.exit_code, runs(result), result.stderr) == (0, [("s1", 0)], "")
+    write(home / ".gemini/tmp/p/chats/session-1.json", FORMATS["gemini-document"](1)[:-9])
+    write(home / ".gemini/dump.json", UNREAD["calls with no results"])
+    problems = scan(str(home)).stderr
+    assert ("session-1.json: it is not valid" in problems, "dump.json: its tool" in problems) == (True, True)
+
+
 def said(*turn):
     return json.dumps({"messages": [{"role": "user", "content": TASK}, *turn * 9]})
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,8 @@ class Store:
     sessions: tuple[str, ...]
     # Names of what the host keeps among its sessions, and no model wrote.
     beside: tuple[str, ...] = ()
+    # The host's whole folder, where that lies above `default`.
+    top: str | None = None
 
     def folder(self) -> Path:
         for variable, below in self.variables.items():
@@ -26,7 +29,11 @@ class Store:
 
     def holds(self, path: Path) -> bool:
         """Also true of a copy, such as another person's home folder."""
-        return f"/{self.default}/" in f"{path.as_posix()}/" or path.is_relative_to(self.folder().absolute())
+        is_copy = f"/{self.top or self.default}/" in f"{path.as_posix()}/"
+        return is_copy or path.is_relative_to(self.folder().absolute())
+
+    def names_session(self, path: Path) -> bool:
+        return any(fnmatch(path.as_posix(), f"*/{pattern.replace('**/', '')}") for pattern in self.sessions)
 
 
 @cache

@@ -14,6 +14,7 @@ STORE = Store(
     ".pi/agent/sessions",
     {"PI_CODING_AGENT_SESSION_DIR": "", "PI_CODING_AGENT_DIR": "sessions"},
     ("**/*.jsonl",),
+    top=".pi",
 )
 
 

@@ -33,6 +33,12 @@ class File:
         """Whatever is not JSON would read as plain text, and a damaged file must not pass that way."""
         return self.expected and not self.stored and not _JSON_NAME.search(self.name)
 
+    @property
+    def may_be_settings(self) -> bool:
+        """Hosts allow comments in theirs, so JSON that does not parse is no sign of damage."""
+        path = Path(self.name).absolute()
+        return self.stored and path.suffix == ".json" and not any(it.names_session(path) for it in stores())
+
 
 def named_as_transcript(name: str) -> bool:
     return _TRANSCRIPT_NAME.search(name) is not None

@@ -104,9 +104,7 @@ class _Account:
             outcome.run = self._position if outcome.run is None else outcome.run
             self._runs += 1
             yield outcome
-        elif not (self._file.expected or self._runs) or (
-            self._file.stored and isinstance(outcome, NoConversation)
-        ):
+        elif self._is_no_transcript(outcome):
             pass
         elif isinstance(outcome, Note):
             yield Remark(name, outcome.text, trouble=False)
@@ -115,6 +113,14 @@ class _Account:
             if self._problems <= MAX_REMARKS_A_FILE:
                 yield Remark(name, str(outcome), trouble=True)
         self._position += isinstance(outcome, ScannedRun | LostRun)
+
+    def _is_no_transcript(self, outcome: Note | Unreadable) -> bool:
+        file = self._file
+        if file.stored and isinstance(outcome, NoConversation):
+            return True
+        return not self._runs and (
+            not file.expected or (file.may_be_settings and not isinstance(outcome, LostRun))
+        )
 
     def close(self) -> Iterator[Remark | Skipped]:
         name = self._file.name
