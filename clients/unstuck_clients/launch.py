@@ -4,8 +4,6 @@ import sys
 
 # Tells our hooks and extensions inside an agent that `run` or `acp` guards it already.
 SUPERVISED = "UNSTUCK_SUPERVISED"
-# A hook's exit status where the host shows the person nothing but a failure's message.
-SAYS_BY_FAILING = 3
 
 
 def own_command(*arguments: str) -> list[str]:

@@ -14,9 +14,15 @@ test-pi: $(READY) host-pi
 # Pi's tests again, on the oldest release that is supported.
 .PHONY: test-pi-oldest
 test-pi-oldest: $(READY) .tools/pi-oldest/package.json
-	PI_PIN=pi-oldest $(BIN)/pytest -q tests/hosts -m pi
+	OLDEST_HOSTS=1 $(BIN)/pytest -q tests/hosts -m pi
 
-test-hosts: test-pi-oldest
+# The same for the hosts that hooks guard, but for their terminal interfaces, whose wording changes.
+.PHONY: test-hooks-oldest
+test-hooks-oldest: $(READY) $(foreach it,claude-code codex copilot gemini,.tools/$(it)-oldest/package.json)
+	OLDEST_HOSTS=1 $(BIN)/pytest -q tests/hosts/test_hook_hosts.py -k 'not terminal and not notice'
+	OLDEST_HOSTS=1 $(BIN)/pytest -q tests/hosts/test_*_hooks.py -k 'corrected or healthy or trusted'
+
+test-hosts: test-pi-oldest test-hooks-oldest
 
 hosts: $(HOSTS:%=host-%)
 

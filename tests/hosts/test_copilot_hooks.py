@@ -57,7 +57,7 @@ def test_a_stuck_subagent_is_denied_and_the_main_agent_told(agent, model):
 
     model.script = script
     agent.run("Find the folder")
-    assert corrections(model.requests) == [0] * 5 + [1] * 5 + [0]
+    assert corrections(model.requests) == [0] * 5 + [1] * 6 + [0]
     assert "subagent was stopped" in model.requests[-1].text
     assert "watching, 0 corrections" in status(agent)
 

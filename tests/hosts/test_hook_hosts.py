@@ -73,6 +73,19 @@ def test_an_agent_that_answers_in_its_reply_is_not_stopped(host, model):
     assert (entry["host"], entry["outcome"]) == (host.name, "deliberate")
 
 
+def test_one_batch_of_equal_calls_is_corrected_and_not_stopped(host, model):
+    calls = LOOP.calls * 10
+    if host.name == "gemini":
+        # Its own guard would discard a response whose calls are the same to the letter.
+        described = ({"command": "ls missing-folder", "description": f"Try {it}"} for it in range(10))
+        calls = [Call("run_shell_command", it) for it in described]
+    model.script = [Reply(calls=calls), DONE]
+    with hooked.guarded(host):
+        assert "All done." in host.run("Find the folder").stdout
+        assert "watching, 1 correction, 0 stops" in hooked.status(host)
+    assert hooked.corrections(model.requests) == [0, 1]
+
+
 def test_a_person_can_handle_a_stop_without_leaving_the_terminal(host, model):
     model.script = lambda request: DONE if "This run is stopped" in request.text else LOOP
     with hooked.guarded(host), opened(host) as terminal:
@@ -85,6 +98,7 @@ def test_a_person_can_handle_a_stop_without_leaving_the_terminal(host, model):
         if "A potential loop was detected" in terminal.words:  # by Gemini's own guard
             terminal.press("Escape")
             terminal.wait_until_still()
+        assert "  stopped" in hooked.status(host)
         if host.name == "claude-code":
             terminal.submit("/compact")
             terminal.wait_for("Compacted")
@@ -102,7 +116,8 @@ def test_a_person_can_handle_a_stop_without_leaving_the_terminal(host, model):
         hook = ["unstuck", "hook", "claude-code" if host.name == "gemini" else host.name]
         host.execute(hook, input=json.dumps(other))
         terminal.wait_until_still()
-        terminal.submit(f"!{UNSTUCK} off")
+        # Copilot leaves its shell mode at a leading slash.
+        terminal.submit(f"!env {UNSTUCK} off")
         terminal.wait_until(lambda: "  off" in hooked.status(host))
         assert "other  watching" in hooked.status(host)
 

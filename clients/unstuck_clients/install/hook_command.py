@@ -7,14 +7,15 @@ user's shell, so it keeps to what sh, zsh and fish share.
 import shlex
 from pathlib import PurePath
 
-from ..launch import SAYS_BY_FAILING, own_command
+from ..launch import own_command
 
 # The first release marked a project's entry with this.
 _PROJECT_MARK = ["-X", "unstuck_project"]
 
 # How an entry ends. Once unstuck is gone, a host would read the failure as a refusal, or keep showing it.
 QUIETLY = "2>/dev/null || true"
-FAILING_ON_PURPOSE = f"|| test $? != {SAYS_BY_FAILING}"
+# This one fails with our own words, which start with our name, and drops the shell's.
+FAILING_ON_PURPOSE = "2>&1 | /bin/sh -c '! grep -A 9 ^unstuck >&2'"
 # An empty file, named after the host's process, records that the person was told.
 _ONCE = 'set -C; true 2>/dev/null >"${TMPDIR:-/tmp}/unstuck-missing-$0" && echo "$1" || true'
 _WITH_NOTICE = f'2>/dev/null || /bin/sh -c {shlex.quote(_ONCE)} "$PPID"'

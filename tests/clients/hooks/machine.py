@@ -72,7 +72,7 @@ class Answer(dict):
     @property
     def refusal(self):
         """What the person reads in place of an answer to their prompt."""
-        return self.get("reason", "") if self.get("decision") == "block" else self.stop
+        return self.get("reason", "") if self.get("decision") in ("block", "deny") else self.stop
 
     @property
     def stop(self):

@@ -132,6 +132,13 @@ def test_geminis_warning_after_our_correction_becomes_the_stop(warm):
     assert agent.prompt("continue").refusal
 
 
+def test_the_prompt_that_gemini_sends_after_a_stop_does_not_lift_it(warm):
+    agent = warm.agent("gemini").get_stopped()
+    nudge = "[System: You successfully executed a tool but returned an empty response.]"
+    assert agent.prompt(nudge) == {"decision": "deny", "reason": "Stopped by unstuck."}
+    assert agent.prompt("continue").refusal
+
+
 def test_geminis_warning_about_other_calls_is_left_to_gemini(warm):
     agent = warm.agent("gemini")
     assert agent.loop().context

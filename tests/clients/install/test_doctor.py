@@ -69,3 +69,11 @@ def test_it_runs_no_loader_that_a_project_names(machine):
     path.write_text(path.read_text().replace('[["unstuck"]]', json.dumps([[str(program)]])))
     assert "was not run" in machine.unstuck("doctor").stdout
     assert not (machine.root / "ran").exists()
+
+
+@pytest.mark.parametrize(("version", "status"), [("0.9.0", 1), ("0.51.0", 0), ("0.100.0", 0)])
+def test_it_names_a_host_that_is_too_old(machine, version, status):
+    machine.env["PATH"] = str(script(machine.root / "gemini", f"echo {version}").parent)
+    machine.unstuck("install", "gemini")
+    done = machine.unstuck("doctor")
+    assert (done.returncode, "needs 0.51.0 or later" in done.stdout) == (status, bool(status))

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -147,14 +148,29 @@ def test_a_projects_hooks_are_the_same_on_every_machine(machine):
     assert not any(place in text for text in texts for place in (sys.prefix, str(machine.root), "python"))
 
 
+def only_grep(machine):
+    (machine.root / "grep").symlink_to(shutil.which("grep"))
+    return str(machine.root)
+
+
+def test_an_entry_fails_with_our_words_where_the_host_shows_nothing_else(machine):
+    machine.unstuck("install", "claude-code", "--hooks-only")
+    hooks = json.loads((machine.home / USER_FILES["claude-code"]).read_text())["hooks"]
+    agent = machine.agent("claude-code").get_stopped()
+    machine.env |= {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli", "PATH": only_grep(machine)}
+    event = json.dumps(agent.fields | {"hook_event_name": "SessionEnd"})
+    done = machine.run(["/bin/sh", "-c", hooks["SessionEnd"][0]["hooks"][0]["command"]], event)
+    assert done.returncode == 1 and "unstuck stopped" in done.stderr and "unstuck allow" in done.stderr
+
+
 @pytest.mark.parametrize("host", HOOK_HOSTS)
 def test_a_missing_unstuck_costs_one_notice(machine, host):
     machine.unstuck("install", host, "--project")
     (text,) = files(machine.cwd).values()
     commands = [groups[0]["hooks"][0]["command"] for groups in json.loads(text)["hooks"].values()]
-    machine.env["TMPDIR"] = str(machine.root)
+    machine.env |= {"TMPDIR": str(machine.root), "PATH": only_grep(machine)}
     answers = [machine.run(["/bin/sh", "-c", command], "{}") for command in commands * 2]
-    assert {it.returncode for it in answers} == {0}
+    assert {(it.returncode, it.stderr) for it in answers} == {(0, "")}
     (notice,) = [json.loads(it.stdout) for it in answers if it.stdout]
     assert "on the PATH" in str(notice)
 
@@ -177,7 +193,7 @@ RELEASED = [
     ("claude-code", "unstuck hook claude-code"),
     ("codex", "/old/bin/python -E -P -m unstuck_clients hook codex"),
     ("gemini", "/old/bin/python -E -P -m unstuck_clients hook gemini || true"),
-    ("claude-code", "unstuck hook claude-code || test $? != 3"),
+    ("claude-code", "unstuck hook claude-code 2>&1 | /bin/sh -c '! grep -A 9 ^unstuck >&2'"),
     ("codex", "unstuck hook codex 2>/dev/null || true"),
     (
         "codex",

@@ -1,7 +1,5 @@
 """Each host's settings and command line for a headless run against the scripted model."""
 
-import os
-
 from tests.hosts.rig.sandbox import TOOLS, Host
 
 KEY = "dummy"
@@ -9,7 +7,6 @@ KEY = "dummy"
 
 class Pi(Host):
     name = program_name = "pi"
-    pin = os.environ.get("PI_PIN")
     transcript_glob = ".pi/agent/sessions/*/*.jsonl"
 
     def configure(self, api="openai-completions"):
@@ -126,7 +123,8 @@ class Gemini(Host):
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "telemetry": {"enabled": False},
-            "tools": {"useRipgrep": False},
+            # On a busy machine its pseudo-terminal loses output.
+            "tools": {"useRipgrep": False, "shell": {"enableInteractiveShell": False}},
         }
         self.write(".gemini/settings.json", settings)
         self.write(".gemini/policies/allow.toml", GEMINI_POLICY)
@@ -182,7 +180,7 @@ class Copilot(Host):
             "COPILOT_MODEL": "scripted",
             "COPILOT_ALLOW_ALL": "true",
             # It unpacks 235 MB of itself at its first start.
-            "COPILOT_CACHE_HOME": str(TOOLS / self.name / "cache"),
+            "COPILOT_CACHE_HOME": str(TOOLS / self.pin / "cache"),
         }
 
     def argv(self, prompt, *flags, stream=False):

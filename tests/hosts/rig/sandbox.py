@@ -32,15 +32,15 @@ class Host:
     name: str  # as in `unstuck install NAME`
     program_name: str
     programs_folder = "node_modules/.bin"
-    pin = None  # the folder in .tools, where that is not `name`
     transcript_glob: str  # under HOME
     terminal: tuple[list[str], str]  # the flags of its terminal interface, and what that shows when ready
 
     def __init__(self, model):
-        programs = TOOLS / (self.pin or self.name) / self.programs_folder
+        self.pin = f"{self.name}-oldest" if os.environ.get("OLDEST_HOSTS") else self.name
+        programs = TOOLS / self.pin / self.programs_folder
         self.program = str(programs / self.program_name)
         if not (Path(self.program).exists() and (NODE_BIN / "node").exists()):
-            raise FileNotFoundError(f"{self.name} is not installed in {TOOLS}: run `make host-{self.name}`")
+            raise FileNotFoundError(f"{self.pin} is not installed in {TOOLS}: run `make host-{self.name}`")
         self.model = model
         self._processes = []
         # pytest's own temporary paths can be too long for a Unix socket.

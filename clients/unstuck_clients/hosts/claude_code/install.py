@@ -31,4 +31,5 @@ TARGET = Target(
     "settings.json",
     _HOOKS,
     mod=Mod("claude-code", "skills/unstuck", since="2.1.287"),
+    oldest="2.1.228",
 )

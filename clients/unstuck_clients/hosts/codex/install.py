@@ -16,5 +16,13 @@ _HOOKS = HookEntries(
 )
 _NEXT_STEP = "Codex skips a new or changed hook until you trust it: type /hooks in Codex."
 TARGET: Target = Target(
-    "Codex", "codex", {"CODEX_HOME": ""}, ".codex", ".codex", "hooks.json", _HOOKS, _NEXT_STEP
+    "Codex",
+    "codex",
+    {"CODEX_HOME": ""},
+    ".codex",
+    ".codex",
+    "hooks.json",
+    _HOOKS,
+    _NEXT_STEP,
+    oldest="0.150.0",
 )

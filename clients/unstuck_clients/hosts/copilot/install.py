@@ -29,5 +29,12 @@ _HOOKS = HookEntries(
     own_file=True,
 )
 TARGET: Target = Target(
-    "Copilot CLI", "copilot", {"COPILOT_HOME": ""}, ".copilot", ".github", "hooks/unstuck.json", _HOOKS
+    "Copilot CLI",
+    "copilot",
+    {"COPILOT_HOME": ""},
+    ".copilot",
+    ".github",
+    "hooks/unstuck.json",
+    _HOOKS,
+    oldest="1.0.85",
 )

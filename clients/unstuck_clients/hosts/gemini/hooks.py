@@ -16,7 +16,7 @@ from ...routes.hook.reports import (
 from ...routes.hook.state import REMEMBERED, HookState
 from ...routes.hook.step import HookAnswer, HookStep
 from ...routes.hook.transcript import Transcript
-from .output import SHELL, command_failed, unwrapped
+from .output import FROM_HOST, SHELL, command_failed, unwrapped
 
 # Its shell is given no session id, only this.
 SHELL_VARIABLE = "GEMINI_CLI"
@@ -50,7 +50,9 @@ def read(event: Json, state: State) -> HookStep | None:
         case "BeforeAgent":
             state.delegated, state.failures = 0, ()
             Transcript(event.get("transcript_path"), state).skip()
-            return HookStep(prompt(event.get("prompt")), reaches_model=True)
+            return HookStep(
+                prompt(event.get("prompt"), "host" if _is_own(event) else None), reaches_model=True
+            )
         case "BeforeModel":
             messages = event["llm_request"]["messages"]
             return _before_model(event, [text_of(it.get("content")) for it in messages], state)
@@ -75,7 +77,10 @@ def output(event: Json, answer: HookAnswer, state: State) -> Json:
         state.calls_since_correction = 0
         if any("deliberate" in message for message in answer.for_model):
             answer.for_model.append(_ANSWER_IN_THE_CALL)
-    if answer.halt or answer.refusal:
+    if answer.refusal:
+        # A prompt that is stopped, and not denied, stays in the history.
+        return {"decision": "deny", "reason": answer.halt if _is_own(event) else answer.shown}
+    if answer.halt:
         # Gemini shows the person this reason, and keeps it from the model.
         if state.delegated:
             return answer.as_output(name, keep_going=None)
@@ -89,6 +94,11 @@ def output(event: Json, answer: HookAnswer, state: State) -> Json:
 def sample_run(args: Json, result: str) -> tuple[Json, Json]:
     call = {"tool_name": "run_shell_command", "tool_input": args, "tool_response": {"llmContent": result}}
     return {"hook_event_name": "BeforeAgent"}, {"hook_event_name": "AfterTool", **call}
+
+
+def _is_own(event: Json) -> bool:
+    """Gemini answers a turn that ends without text, as a stopped one does, with a prompt of its own."""
+    return text_of(event.get("prompt")).startswith(FROM_HOST)
 
 
 def _subagent(state: State) -> str | None:

@@ -25,5 +25,12 @@ _HOOKS = HookEntries(
 )
 _FOLDER = ".gemini"
 TARGET = Target(
-    "Gemini CLI", "gemini", {"GEMINI_CLI_HOME": _FOLDER}, _FOLDER, _FOLDER, "settings.json", _HOOKS
+    "Gemini CLI",
+    "gemini",
+    {"GEMINI_CLI_HOME": _FOLDER},
+    _FOLDER,
+    _FOLDER,
+    "settings.json",
+    _HOOKS,
+    oldest="0.51.0",
 )

@@ -1,4 +1,4 @@
-"""What Gemini CLI puts round a tool's output. Its hooks, its stream and its saved chats all read it here."""
+"""What Gemini CLI puts round a tool's output, and the prompts that it writes. All its readers share this."""
 
 import re
 
@@ -7,6 +7,8 @@ _WRAPPING = r"(?m)^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?"
 # What a hook, such as ours, added for the model. It is no part of what the tool returned.
 _HOOK_CONTEXT = "\n\n<hook_context>"
 SHELL = "run_shell_command"
+# How its own prompts open. Nothing else tells them from the person's.
+FROM_HOST = ("<session_context>", "<hook_context>", "System: ", "[System: ")
 
 
 def unwrapped(text: str) -> str:

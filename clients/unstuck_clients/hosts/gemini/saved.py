@@ -10,9 +10,7 @@ from ...formats.transcripts.run import Run
 from ...formats.transcripts.steps import StepBuilder
 from ...formats.transcripts.store import Store
 from ...formats.transcripts.tree import left_out
-from .output import SHELL, command_failed, split_hook_context, unwrapped
-
-_FROM_HOST = ("<session_context>", "<hook_context>", "System: ")
+from .output import FROM_HOST, SHELL, command_failed, split_hook_context, unwrapped
 
 STORE = Store(".gemini", {"GEMINI_CLI_HOME": ".gemini"}, ("tmp/*/chats/**/*.json*",), ("tool-outputs",))
 
@@ -72,7 +70,7 @@ def _add_message(builder: StepBuilder, message: Record) -> None:
             text = "\n".join(as_text(part.get("text")) for part in as_records(content)) or text_of(content)
             if is_summary(text):
                 builder.compacted()
-            elif text.startswith(_FROM_HOST):
+            elif text.startswith(FROM_HOST):
                 builder.injected(text)
             else:
                 builder.prompt(text)

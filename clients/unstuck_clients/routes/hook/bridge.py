@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from ... import hosts
 from ...formats.content import digest_of
-from ...launch import SAYS_BY_FAILING, SUPERVISED
+from ...launch import SUPERVISED
 from ...printable import printable
 from . import notices
 from .connection import Connection, Unresponsive
@@ -58,7 +58,7 @@ def run_hook(host: str) -> int:
         signal.alarm(0)
     if isinstance(output, str):
         print(output, file=sys.stderr)
-        return SAYS_BY_FAILING
+        return 1
     if output:
         with suppress(OSError):  # the host has stopped listening
             os.write(sys.stdout.fileno(), f"{getattr(translator, 'encoded', json.dumps)(output)}\n".encode())
