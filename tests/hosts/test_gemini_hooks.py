@@ -59,7 +59,7 @@ def test_killing_the_daemon_does_not_hurt_the_agent(agent, model):
 def test_calls_that_gemini_rejects_are_corrected_then_stopped(agent, model):
     model.script = lambda request: Reply(calls=[Call("run_shell_command", {"cmd": "make"})])
     assert "unstuck stopped the agent" in agent.run("Build it").stderr
-    assert corrections(model.requests) == [0] * 4 + [1] * 4
+    assert corrections(model.requests) == [0] * 4 + [1]
 
 
 def test_a_stuck_subagent_is_stopped_and_the_main_agent_told(agent, model):

@@ -139,6 +139,19 @@ def test_the_prompt_that_gemini_sends_after_a_stop_does_not_lift_it(warm):
     assert agent.prompt("continue").refusal
 
 
+def test_calls_that_gemini_rejects_are_corrected_by_a_prompt_that_starts_no_new_count(warm):
+    agent = warm.agent("gemini")
+    agent.prompt()
+    for id in "abcd":
+        call = {"id": id, "name": "Bash", "args": {}, "status": "error", "resultDisplay": "No command"}
+        agent.save({"type": "gemini", "toolCalls": [call]})
+        answer = before_model(agent)
+    assert "unstuck corrected" in answer.refusal
+    correction = agent.finish("")["reason"]
+    assert "safest in the call" in correction and agent.prompt(correction) == {}
+    assert "unstuck stopped" in before_model(agent, WARNING).stop
+
+
 def test_geminis_warning_about_other_calls_is_left_to_gemini(warm):
     agent = warm.agent("gemini")
     assert agent.loop().context

@@ -75,8 +75,8 @@ def output(event: Json, answer: HookAnswer, state: State) -> Json:
     name = event["hook_event_name"]
     if answer.corrects_main_agent:
         state.calls_since_correction = 0
-        if any("deliberate" in message for message in answer.for_model):
-            answer.for_model.append(_ANSWER_IN_THE_CALL)
+    if not state.delegated and any("deliberate" in message for message in answer.for_model):
+        answer.for_model.append(_ANSWER_IN_THE_CALL)
     if answer.refusal:
         # A prompt that is stopped, and not denied, stays in the history.
         return {"decision": "deny", "reason": answer.halt if _is_own(event) else answer.shown}
@@ -97,8 +97,8 @@ def sample_run(args: Json, result: str) -> tuple[Json, Json]:
 
 
 def _is_own(event: Json) -> bool:
-    """Gemini answers a turn that ends without text, as a stopped one does, with a prompt of its own."""
-    return text_of(event.get("prompt")).startswith(FROM_HOST)
+    """Gemini prompts by itself after a turn without text, such as a stopped one, and with our correction."""
+    return text_of(event.get("prompt")).startswith((*FROM_HOST, "[unstuck] "))
 
 
 def _subagent(state: State) -> str | None:
@@ -120,9 +120,6 @@ def _after_tool(event: Json, state: State) -> HookStep | None:
     elif _cannot_tell_whose(state):
         return None
     subagent = None if finished else _subagent(state)
-    if subagent is None:
-        state.calls = [*state.calls, [name, digest_of(args)]][-_GUARD_LAPS * _GUARD_LONGEST :]
-        state.calls_since_correction += 1
     state.turn_open = True
     text, attached = flatten(response.get("llmContent"))
     failed = bool(response.get("error")) or (command_failed(text) if name == SHELL else False)
@@ -130,8 +127,15 @@ def _after_tool(event: Json, state: State) -> HookStep | None:
     if subagent is None:
         state.failures = [*state.failures, name] if response.get("error") else state.failures
         missed, took = _news(event, state), seconds_between(state.responded_at, event.get("timestamp"))
+        _count(name, args, state)
     result = tool_result(name, args, unwrapped(text), failed, attached, duration_s=took)
     return HookStep(result, missed=missed, subagent=subagent, reaches_model=True, finished=finished)
+
+
+def _count(name: str, args: object, state: State) -> None:
+    """As Gemini's guard does, whether or not the call was run."""
+    state.calls = [*state.calls, [name, digest_of(args)]][-_GUARD_LAPS * _GUARD_LONGEST :]
+    state.calls_since_correction += 1
 
 
 def _before_model(event: Json, messages: list[str], state: State) -> HookStep | None:
@@ -158,7 +162,7 @@ def _news(event: Json, state: State) -> list[Message]:
         # A message is written when the response ends, and again with its calls when they have ended.
         match message:
             case {"type": "gemini", "toolCalls": [*calls]}:
-                reports += [_rejection(call) for call in calls if _was_rejected(call, state)]
+                reports += [_rejection(call, state) for call in calls if _was_rejected(call, state)]
             case {"type": "gemini"}:
                 state.responded_at = str(message.get("timestamp"))
                 reports += answer_in(text_of(message.get("content")))
@@ -176,7 +180,8 @@ def _was_rejected(call: Json, state: State) -> bool:
     return False
 
 
-def _rejection(call: Json) -> Message:
+def _rejection(call: Json, state: State) -> Message:
+    _count(str(call.get("name")), call.get("args"), state)
     return tool_result(call.get("name"), call.get("args"), call.get("resultDisplay"), True)
 
 
