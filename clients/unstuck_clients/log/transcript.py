@@ -23,7 +23,7 @@ class Transcripts:
         if entry.transcript:
             return entry.transcript
         own = [file for file in self._databases if entry.host and entry.host in Path(file.name).name]
-        return next((file.name for file in [*self._named_for(entry.session or ""), *own]), None)
+        return next((file.name for file in [*self._files_of(entry), *own]), None)
 
     def run_of(self, entry: JournalEntry) -> tuple[str, Run]:
         """With the name of its file. Raises `Unreadable`."""
@@ -38,18 +38,27 @@ class Transcripts:
                     return file.name, found
                 else:
                     recorded = recorded or (file.name, found)
+        parent, _, agent = (entry.session or "").rpartition("/")
+        subagents: list[tuple[str, Run]] = []
         # Behind an editor, any host's database could hold it.
-        for file in [*self._named_for(entry.session or ""), *self._databases]:
-            for found in read_runs(file):
-                if isinstance(found, Run) and found.id == entry.session:
+        for file in [*self._files_of(entry), *self._databases]:
+            for found in (it for it in read_runs(file) if isinstance(it, Run)):
+                if found.id in (entry.session, agent):
                     return file.name, found
+                if parent in Path(file.name).parent.parts and 0 < _began(found) <= entry.time:
+                    subagents.append((file.name, found))
+        # Some hooks do not name a subagent. It is the last that the parent had started.
+        recorded = max(subagents, key=lambda it: _began(it[1]), default=recorded)
         if recorded is None:
             raise Unreadable(problem or "no transcript of this session was found")
         return recorded
 
-    def _named_for(self, session: str) -> list[File]:
-        # A subagent is SESSION/AGENT.
-        name = session.rpartition("/")[2]
+    def _files_of(self, entry: JournalEntry) -> list[File]:
+        """A subagent is SESSION/AGENT, and is saved under either name."""
+        names = reversed((entry.session or "").split("/"))
+        return list(dict.fromkeys(file for name in names for file in self._named_for(name)))
+
+    def _named_for(self, name: str) -> list[File]:
         if name not in self._named and len(name) >= _SHORT_ID_CHARS:
             alike = [file for file in self._stored if name[:_SHORT_ID_CHARS] in file.name]
             short = f"{name[:_SHORT_ID_CHARS]}."
@@ -63,3 +72,7 @@ class Transcripts:
     @cached_property
     def _databases(self) -> list[File]:
         return [file for file in self._stored if file.name.endswith(".db")]
+
+
+def _began(run: Run) -> float:
+    return next((step.time for step in run.steps if step.time), 0.0)

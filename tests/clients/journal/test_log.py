@@ -153,6 +153,28 @@ def test_the_entry_is_placed_by_the_clock_in_a_file_that_is_found_by_its_id(home
     assert json.loads(log("--json").stdout)["transcript"] == str(saved)
 
 
+def test_a_subagent_is_found_in_its_parents_file(home):
+    inner = [event for n in range(4) for event in samples.copilot_turn(n, parentToolCallId="look")]
+    saved = home / ".copilot/session-state/3f9c2a71-aaaa/events.jsonl"
+    saved.parent.mkdir(parents=True)
+    saved.write_text(
+        samples.lines([samples.copilot_event("session.start", sessionId="3f9c2a71-aaaa"), *inner])
+    )
+    record(session="3f9c2a71-aaaa/look", steps=4)
+    assert log("1").stdout.split(">>> entry 1 <<<")[0].count("No rule to make") == 4
+
+
+def test_a_subagent_with_no_name_is_found_by_the_clock(home):
+    chats = home / ".gemini/tmp/shop/chats"
+    (chats / "3f9c2a71-aaaa").mkdir(parents=True)
+    for name, began in [("session-3f9c2a71", 1), *((f"3f9c2a71-aaaa/{n}", n) for n in (2, 3, 5))]:
+        chat = [it | {"timestamp": f"2026-03-03T0{began}:00:00Z"} for it in samples.gemini_messages(4)]
+        (chats / f"{name}.jsonl").write_text(samples.lines(chat))
+    when = datetime.fromisoformat("2026-03-03T04:00Z").timestamp()
+    record(time=when, session="3f9c2a71-aaaa/subagent-2", transcript=str(chats / "session-3f9c2a71.jsonl"))
+    assert f"From {chats / '3f9c2a71-aaaa/3.jsonl'}:" in log("1").stdout
+
+
 def test_an_entry_is_still_shown_when_its_transcript_is_gone():
     restore_version_1()
     shown = log("1")

@@ -314,6 +314,13 @@ def guarded(host):
             rollout, added = samples.codex_records(8), samples.codex_user(CORRECTION)
             added["payload"]["role"] = "developer"
             return lines([*rollout[:19], added, *rollout[19:]])
+        case "copilot":
+            events = samples.copilot_events(8)
+            result = [it["data"]["result"] for it in events if "result" in it["data"]][3]
+            result["content"] += (
+                f'\n\nTool "bash" succeeded. Additional guidance from postToolUse hooks:\n{CORRECTION}'
+            )
+            return lines(events)
         case "gemini":
             messages = samples.gemini_messages(8)
             response = messages[4]["toolCalls"][0]["result"][0]["functionResponse"]["response"]
@@ -324,11 +331,11 @@ def guarded(host):
     return json.dumps({"messages": messages})
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "opencode", "pi"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "gemini", "opencode", "pi"])
 def test_our_correction_is_neither_an_instruction_nor_a_new_result(scan, host):
     run = one_run(guarded(host))
     assert [(it.text, it.origin) for it in reports(run, Prompt)] == [(TASK, None), (CORRECTION, "host")]
-    assert {it.result for it in reports(run, ToolResult)} == {FAILURE}
+    assert {it.result.removesuffix("\nExit code 2") for it in reports(run, ToolResult)} == {FAILURE}
     assert actions(run) == ["correct", "stop"]
     result = scan("-", input=guarded(host))
     assert "unstuck guarded this run, and sent the agent 1 message." in result.stdout

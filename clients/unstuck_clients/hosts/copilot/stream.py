@@ -6,7 +6,7 @@ from unstuck_protocol import Channel
 from ...formats.apis.parts import call_of
 from ...formats.fields import Record, Tokens, as_record, as_records, as_text, count, first
 from ...formats.streams.team import Speaker, TeamTranslator
-from .output import exit_code, unwrapped
+from .output import exit_code, split_guidance, unwrapped
 
 _DELTAS: dict[str, Channel] = {
     "assistant.reasoning_delta": "thinking",
@@ -109,9 +109,8 @@ def _add_prompt(agent: Speaker, data: Record) -> None:
 
 def _add_result(agent: Speaker, call_id: str, data: Record) -> None:
     """`success` says only that the tool ran."""
-    text = as_text(
-        as_record(data.get("result")).get("content") or as_record(data.get("error")).get("message")
-    )
+    whole = as_record(data.get("result")).get("content") or as_record(data.get("error")).get("message")
+    text, guidance = split_guidance(as_text(whole))
     error = None
     if data.get("success") is False:
         error = True
@@ -121,6 +120,8 @@ def _add_result(agent: Speaker, call_id: str, data: Record) -> None:
     elif data.get("success"):
         error = False
     agent.result(call_id, unwrapped(text), error)
+    if guidance:
+        agent.injected(guidance)
 
 
 TRANSLATOR = CopilotStream
