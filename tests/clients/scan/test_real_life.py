@@ -343,6 +343,12 @@ def test_our_correction_is_neither_an_instruction_nor_a_new_result(scan, host):
     assert (result.stderr, "without the correction" in result.stdout) == ("", False)
 
 
+def test_our_correction_after_a_failed_call_in_copilot_is_recognised():
+    events = samples.copilot_events(5)
+    events.insert(21, samples.copilot_event("hook.end", output={"additionalContext": CORRECTION}))
+    assert [it.text for it in reports(one_run(lines(events)), Prompt)] == [TASK, CORRECTION]
+
+
 def test_a_correction_that_the_model_never_answered_is_recognised():
     messages = json.loads(guarded("opencode"))["messages"][:6]
     run = one_run(json.dumps({"messages": messages}))

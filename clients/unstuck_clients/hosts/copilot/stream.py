@@ -90,6 +90,9 @@ def _add_event(agent: Speaker, kind: str, data: Record) -> None:
             agent.started(call_id)
         case "tool.execution_complete":
             _add_result(agent, call_id, data)
+        case "hook.end" if context := as_text(as_record(data.get("output")).get("additionalContext")):
+            # A call that failed does not repeat it in its result.
+            agent.injected(context)
         case "session.compaction_complete" | "session.truncation" if data.get("success") is not False:
             agent.compacted()
         case "abort" | "session.shutdown":
