@@ -69,7 +69,9 @@ def responses(items, thoughts):
 
 def gemini(contents, thoughts):
     def names(content, kind):
-        return [part[kind]["name"] for part in content.get("parts", []) if kind in part]
+        found = [part[kind] for part in content.get("parts", []) if kind in part]
+        # Gemini CLI itself sends each result twice, under one id, whenever it resumes.
+        return list({it.get("id") or index: it["name"] for index, it in enumerate(found)}.values())
 
     for content, following in pairwise([{}, *contents, {}]):
         yield from unpaired(names(content, "functionCall"), names(following, "functionResponse"))
