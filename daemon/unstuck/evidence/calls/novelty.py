@@ -133,7 +133,11 @@ class Novelty:
         if (
             request.role is Role.READ
             and result.empty
-            and all(it.result.exact != result.exact for it in list(self._recent)[:-1])
+            # The same request again has followed no cursor, whatever id its host puts on the result.
+            and all(
+                it.result.exact != result.exact and it.request.key != request.key
+                for it in list(self._recent)[:-1]
+            )
         ):
             signs |= Sign.NEW_CURSOR
         return signs

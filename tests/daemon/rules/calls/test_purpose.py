@@ -163,6 +163,14 @@ def test_empty_pages_are_stopped_early_only_without_fresh_cursors():
     assert actions(lambda n: "") == {"correct", "stop"}
 
 
+def test_a_hosts_id_on_an_empty_result_is_no_cursor():
+    def read(n):
+        wrapping = f"Chunk ID: a{n:03}bc\nProcess exited with code 1\nOutput:\n"
+        return Step("bash", {"command": "cat missing"}, f"{wrapping}cat: missing: No such file or directory")
+
+    assert findings(each(read, 8)) == [(4, "call_cycle", "correct"), (8, "call_cycle", "stop")]
+
+
 def test_an_edit_whose_new_text_is_its_old_text_does_nothing():
     def several(n, new):
         edits = [{"oldText": "a", "newText": "a"}, {"oldText": NAMES[n], "newText": new}]
