@@ -84,13 +84,17 @@ async def run(home, options):
     with closing(Proxy(upstream.url, home)) as proxy:
         process, until = psutil.Process(proxy.process.pid), time.monotonic() + options.seconds
         agents = asyncio.gather(*(soak.agent(proxy.port, seed, until) for seed in range(options.streams)))
-        rows = []
+        rows, sizes = [], []
         for tenth in range(1, 11):
             await asyncio.sleep(options.seconds / 10)
-            memory = f"{process.memory_info().rss / 1e6:.1f} MB"
+            sizes.append(process.memory_info().rss)
+            memory = f"{sizes[-1] / 1e6:.1f} MB"
             rows.append([f"{tenth * options.seconds / 10:.0f} s", soak.chunks, memory, process.num_fds()])
         await agents
         report.table(f"{options.streams} streams", ["after", "chunks", "memory", "open files"], rows)
+        growth = sizes[-1] / sizes[4] - 1
+        flat = report.target("memory's growth in the second half", "5%", f"{growth:.1%}", growth <= 0.05)
+        report.targets("Memory", [flat])
         verdicts = [[kind, soak.outcomes[kind, True], soak.outcomes[kind, False]] for kind in EXPECTED]
         report.table("Verdicts", ["agent", "right", "wrong"], verdicts)
         if any(wrong or not right for _, right, wrong in verdicts) or "fault" in proxy.said:
