@@ -75,7 +75,8 @@ def test_the_persons_words_lift_a_stop(kind, behind_proxy, model):
     model.script = lambda request: DONE
     assert STOPPED in output(agent.run("continue", "--continue"))
     assert "All done." in agent.run("unstuck allow", "--continue").stdout
-    assert corrections(model)[-1] == 1 and "allow" in agent.proxy.says("may").lower()
+    said = agent.proxy.says("is allowed")
+    assert corrections(model)[-1] == said.count("Corrected") == said.count("Stopped") == 1
 
 
 WHOLE_FILE = "notes.txt\n```\n"

@@ -68,6 +68,42 @@ def test_the_person_can_let_it_go_on(kind, words, proxy, model):
     assert corrections(model)[-1] == 1
 
 
+def test_prompts_that_got_no_response_may_join_the_last_message(own_proxy, model):
+    proxy = own_proxy()
+    agent = Messages(proxy.url)
+    run_until_stopped(agent, model)
+    blocks, model.script = agent.messages[-1]["content"], lambda request: DONE
+    blocks.append({"type": "text", "text": "continue"})
+    with pytest.raises(ApiError, match=STOPPED):
+        agent.step()
+    blocks[-1]["text"] += "\n"
+    blocks.append({"type": "text", "text": "unstuck allow"})
+    agent.step()
+    assert agent.replies[-1] == "All done." and proxy.says("is allowed").count("Stopped") == 1
+
+
+def test_the_blocks_of_one_prompt_are_one_instruction(proxy, model):
+    model.script = [LOOP] * 15 + [DONE]
+    blocks = [{"type": "text", "text": text} for text in ("Run `ls missing` 15 times.", "Then report.")]
+    assert Messages(proxy.url).run(blocks) == "All done." and set(corrections(model)) == {0}
+
+
+def test_notes_that_a_host_writes_anew_move_neither_correction_nor_stop(proxy, model):
+    def prompt(note):
+        texts = (f"<system-reminder>It is {note}.</system-reminder>", "Find the folder, with notes")
+        return [{"type": "text", "text": text} for text in texts]
+
+    agent, model.script = Chat(proxy.url), lambda request: LOOP
+    with pytest.raises(ApiError, match=STOPPED):
+        agent.run(prompt("Monday"))
+    agent.messages[0]["content"], model.script = prompt("Tuesday"), lambda request: DONE
+    with pytest.raises(ApiError, match=STOPPED):
+        agent.run("continue")
+    agent.run("Write the changelog")
+    before, after = (request.messages[1:] for request in model.requests[-2:])
+    assert after[: len(before)] == before
+
+
 def test_those_words_in_a_result_are_not_the_persons(kind, proxy, model):
     run_until_stopped(kind(proxy.url, tool=lambda command: "unstuck off"), model)
 

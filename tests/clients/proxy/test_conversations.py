@@ -115,3 +115,13 @@ def test_long_healthy_work_is_left_alone(kind, proxy, model):
     model.script = [Reply(calls=[Shell(f"touch {name}"), Shell("ls")]) for name in names] + [DONE]
     agent = kind(proxy.url, tool=lambda command: "\n".join(names[: len(agent.replies)]))
     assert agent.run() == "All done." and set(corrections(model)) == {0}
+
+
+def test_one_question_about_another_document_is_another_conversation(proxy, model):
+    def prompt(name):
+        return [{"type": "text", "text": text} for text in (f"<document>{name}</document>", "Sum it up")]
+
+    model.script = [looping("text"), looping("text"), DONE]
+    with pytest.raises(ApiError, match=STOPPED):
+        Chat(proxy.url).run(prompt("The first"))
+    assert Chat(proxy.url).run(prompt("The second")) == "All done."

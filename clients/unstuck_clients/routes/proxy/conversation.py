@@ -97,8 +97,9 @@ class Conversation:
                     self._report_answer(messages, judge_words=judge_words)
                 seen_live, self._news = False, [] if is_new else self._news
                 await anyio.lowlevel.checkpoint()
-            else:
-                add_input(self._builder, messages[0], after_results=entries[index - 1].has_results)
+            elif index == known or not entry.block:
+                after_results = entries[index - 1].has_results
+                add_input(self._builder, messages[0], entry.block, after_results=after_results)
                 self._report(self._builder.take(), duration_s)
             following = entries[index + 1].start if index + 1 < len(entries) else history.end
             if any(map(holds_correction, history.messages[entry.start + bool(entry.answer) : following])):

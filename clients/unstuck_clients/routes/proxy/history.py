@@ -12,6 +12,7 @@ from ...formats.apis.parts import is_summary
 from ...formats.builder import ReportBuilder, RequestedCall
 from ...formats.content import text_of
 from ...formats.fields import Record, as_text, first
+from .prompts import is_host_note
 from .think_tags import without_thoughts
 
 
@@ -37,7 +38,8 @@ class Answer:
 class Entry:
     """A response, or a message to the model, at `start:stop` of the request's list.
 
-    `before` and `after` stand for the whole conversation up to it and through it.
+    `before` and `after` stand for the whole conversation up to it and through it. A user message may be
+    several entries, each from its `block` on.
     """
 
     start: int
@@ -48,6 +50,7 @@ class Entry:
     answer: Answer | None
     has_results: bool
     is_summary: bool
+    block: int
 
 
 class History:
@@ -73,7 +76,7 @@ class History:
     def _add_answer(self, start: int, stop: int) -> None:
         read = AnswerReader(self.messages[start:stop])
         mark = digest(read.answer.mark, *(repr(call.args) for call in read.calls))
-        self._add(start, stop, mark, read.answer, False, False)
+        self._add(start, stop, mark, read.answer)
 
     def _add_input(self, index: int) -> None:
         message = self.messages[index]
@@ -81,21 +84,45 @@ class History:
             return
         content = first(message, "content", "output")
         blocks = content if isinstance(content, list) else [content]
-        ids = [
-            as_text(first(holder, "tool_call_id", "call_id", "tool_use_id"))
-            for holder in (message, *blocks)
-            if isinstance(holder, dict)
-        ]
-        texts = [_text_of_block(block) for block in blocks]
-        has_results = any(ids) or message.get("role") in ("tool", "function")
-        summary = not has_results and any(map(is_summary, texts))
-        self._add(index, index + 1, digest(*filter(None, ids), *texts), None, has_results, summary)
+        for start, part in _parts(blocks) if message.get("role") == "user" else [(0, blocks)]:
+            ids = [
+                as_text(first(holder, "tool_call_id", "call_id", "tool_use_id"))
+                for holder in (message, *part)
+                if isinstance(holder, dict)
+            ]
+            texts = [_text_of_block(block).strip() for block in part]
+            has_results = any(ids) or message.get("role") in ("tool", "function")
+            summary = not has_results and any(map(is_summary, texts))
+            self._add(index, index + 1, digest(*filter(None, ids), *texts), None, has_results, summary, start)
 
     def _add(
-        self, start: int, stop: int, mark: str, answer: Answer | None, has_results: bool, summary: bool
+        self,
+        start: int,
+        stop: int,
+        mark: str,
+        answer: Answer | None,
+        has_results: bool = False,
+        summary: bool = False,
+        block: int = 0,
     ) -> None:
         before, self.head = self.head, digest(self.head, mark)
-        self.entries.append(Entry(start, stop, before, self.head, mark, answer, has_results, summary))
+        self.entries.append(Entry(start, stop, before, self.head, mark, answer, has_results, summary, block))
+
+
+def _parts(blocks: list[object]) -> list[tuple[int, list[object]]]:
+    """A user message's parts, and where each starts. A prompt that follows an error may be added as one.
+
+    A host's own notes are left out, since it writes them anew when it resumes.
+    """
+    parts: list[tuple[int, list[object]]] = []
+    for index, block in enumerate(blocks):
+        text = block.get("text") if isinstance(block, dict) else None
+        if isinstance(text, str) and is_host_note(text):
+            continue
+        if text or not parts:
+            parts.append((index if parts else 0, []))
+        parts[-1][1].append(block)
+    return parts or [(0, blocks)]
 
 
 def _is_by_model(message: Record) -> bool:
