@@ -45,13 +45,12 @@ class _Post(BaseHTTPRequestHandler):
 
 def _connect() -> socket.socket:
     # The host kills a relay with all its descendants, so the daemon has to be an orphan.
-    if not Connection().connect():
-        if not (starter := os.fork()):
-            try:
-                Connection().take_socket()
-            finally:
-                os._exit(0)
-        os.waitpid(starter, 0)
+    if not (starter := os.fork()):
+        try:
+            Connection().take_socket()
+        finally:
+            os._exit(0)
+    os.waitpid(starter, 0)
     return Connection().take_socket()
 
 
