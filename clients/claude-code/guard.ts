@@ -2,7 +2,7 @@
 
 import { Daemon } from "../typescript/daemon.ts";
 import type { Capabilities } from "../typescript/protocol.ts";
-import type { Whereabouts } from "../typescript/session.ts";
+import type { Session, Whereabouts } from "../typescript/session.ts";
 import type { Engine } from "./engine.ts";
 import { linkThrough, NOT_FOUND } from "./link.ts";
 import { MainAgent } from "./main-agent.ts";
@@ -13,6 +13,7 @@ export class Guard {
   private readonly daemon: Daemon;
   private readonly capabilities: Capabilities = {};
   private readonly subagents = new Map<string, Subagent>();
+  private lastStopped: Session | undefined;
   private current: { whereabouts: Whereabouts; agent: MainAgent } | undefined;
 
   constructor(engine: Engine) {
@@ -50,24 +51,28 @@ export class Guard {
   }
 
   subagent(agentId: string): Subagent | undefined {
-    const isOff = this.current?.agent.session.status?.state === "off";
-    return this.isWorking && !isOff ? this.subagents.get(agentId) : undefined;
+    return this.isWorking ? this.subagents.get(agentId) : undefined;
   }
 
   async subagentStarted(agentId: string, text: string): Promise<void> {
     if (!this.current) return;
-    const { whereabouts } = this.current;
+    const { whereabouts, agent } = this.current;
     const transcript = whereabouts.transcript?.replace(/\.jsonl$/, `/subagents/agent-${agentId}.jsonl`);
     const id = `${whereabouts.id}/${agentId}`;
-    this.subagents.set(agentId, new Subagent(this.engine, this.daemon, { ...whereabouts, id, transcript }));
-    await this.subagent(agentId)?.session.prompt({ text });
+    // Resumed, it starts afresh.
+    if (this.lastStopped?.name.endsWith(`/${agentId}`)) this.keepStopped(undefined);
+    const subagent = new Subagent(this.engine, this.daemon, { ...whereabouts, id, transcript });
+    this.subagents.set(agentId, subagent);
+    agent.session.adopt(subagent.session);
+    await subagent.session.prompt({ text });
   }
 
   async subagentEnded(agentId: string, outcome: string): Promise<void> {
     const session = this.subagents.get(agentId)?.session;
     this.subagents.delete(agentId);
     await session?.endRun({ outcome });
-    session?.close();
+    if (session?.status?.state === "stopped") this.keepStopped(session);
+    else session?.close();
   }
 
   /** Only the classic events name the transcript. */
@@ -84,5 +89,11 @@ export class Guard {
     await this.engine.offerCheckpointTool();
     this.capabilities.checkpoint_tool = true;
     this.daemon.notify("initialize", { capabilities: this.capabilities });
+  }
+
+  /** The subagent that was stopped last stays known, for `/unstuck allow --save`. */
+  private keepStopped(session: Session | undefined): void {
+    this.lastStopped?.close();
+    this.lastStopped = session;
   }
 }

@@ -95,6 +95,10 @@ function hooks(host: PluginInput, daemon: Daemon): Hooks {
       const event = input.event as Event;
       const id = "sessionID" in event.properties ? String(event.properties.sessionID) : undefined;
       conversations.get(id)?.follow(event);
+      if (event.type === "session.created") {
+        const { info } = event.properties;
+        conversations.get(info.parentID)?.session.adopt(conversationOf(info.id).session);
+      }
       if (event.type === "session.deleted") {
         conversations.get(id)?.close();
         conversations.delete(id);

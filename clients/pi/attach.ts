@@ -119,8 +119,10 @@ export function attach(
   const attachment = {
     ctx,
     display,
+    session,
     detach(): void {
       attachments.delete(attachment);
+      session.leave();
       void daemon.shielded(() => rounds.end());
       daemon.close();
     },
@@ -130,5 +132,6 @@ export function attach(
   if (!parent) process.env.UNSTUCK_SESSION = session.name;
   pi.on("session_shutdown", attachment.detach);
   void session.configure();
+  parent?.session?.adopt(session);
   bus.connect(session);
 }

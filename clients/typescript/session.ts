@@ -41,6 +41,10 @@ export class Session {
   private readonly daemon: Daemon;
   private readonly whereabouts: Whereabouts;
   private readonly host: SessionHost;
+  private caller: Session | undefined;
+  private readonly subagents = new Set<Session>();
+  /** The subagent whose loop the person was shown last, unless this session's own came later. */
+  private troubledSubagent: Session | undefined;
   private settingCommands: string[] = [];
   private response = 0;
   private streaming = false;
@@ -58,6 +62,13 @@ export class Session {
       restore: () => this.restore(),
       lost: () => host.lost?.(),
     });
+  }
+
+  /** The person's `off`, `on` and `allow` cover a subagent too. */
+  adopt(subagent: Session): void {
+    subagent.caller = this;
+    this.subagents.add(subagent);
+    if (this.isOff) void subagent.control("off", this.name);
   }
 
   /** Reads the settings files again, so that an edit counts from the next prompt. */
@@ -129,6 +140,8 @@ export class Session {
 
   /** Takes a whole `/unstuck` or `/loop` line, and returns what to tell the person. */
   async command(text: string): Promise<[reply: string, failed: boolean]> {
+    if (this.troubledSubagent && /^\/unstuck\s+allow\b/i.test(text))
+      return this.troubledSubagent.command(text);
     if (!this.status) void this.configure();
     const params = { session: this.name, text };
     const { result, error } = await this.daemon.request<CommandResult>(
@@ -158,11 +171,17 @@ export class Session {
   /** The daemon keeps the session, for whoever resumes it. */
   leave(): void {
     this.daemon.listeners.delete(this.name);
+    this.caller?.subagents.delete(this);
+    if (this.caller?.troubledSubagent === this) this.caller.troubledSubagent = undefined;
   }
 
   close(): void {
     this.leave();
     this.daemon.notify("session/close", { session: this.name });
+  }
+
+  private get isOff(): boolean {
+    return this.status?.state === "off";
   }
 
   private get place(): object {
@@ -193,8 +212,14 @@ export class Session {
     if (event.type === "corrected" || event.type === "stopped") {
       if (!this.isLate(event)) this.host.intervene(event);
       else if (event.type === "corrected") return void this.correctionLost();
+      this.noteTrouble(undefined);
     }
     this.host.event(event);
+  }
+
+  private noteTrouble(subagent: Session | undefined): void {
+    this.troubledSubagent = subagent;
+    this.caller?.noteTrouble(this);
   }
 
   /** A verdict is late once another response has begun, or its run has ended or been given a new prompt. */
@@ -204,7 +229,11 @@ export class Session {
   }
 
   private mirror(status: Status): void {
+    const wasOff = this.isOff;
     this.status = status;
+    for (const subagent of wasOff === this.isOff ? [] : this.subagents) {
+      void subagent.control(this.isOff ? "off" : "on", this.name);
+    }
     this.listening = status.state === "watching" || status.state === "stopped";
     for (const warning of status.warnings) this.daemon.warn(warning);
     this.host.status?.(status);

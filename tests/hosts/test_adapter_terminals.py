@@ -7,6 +7,7 @@ import pytest
 from tests.clients.hooks.machine import kill_daemon
 from tests.hosts.adapters import SAME_CALL, THINKING_LOOP, corrections, install, journal
 from tests.hosts.rig import Reply
+from tests.hosts.rig.sandbox import PYTHON_BIN
 from tests.hosts.rig.terminal import Terminal
 
 READY = {"pi": "Decisions: 0/20", "opencode": "Ask anything", "claude-code": "for shortcuts"}
@@ -47,7 +48,8 @@ def test_commands_typed_as_a_prompt_or_in_a_shell_mean_this_session(host, model,
     terminal.wait_for("Fixed the cache.")
     terminal.submit("unstuck off")
     terminal.wait_for("unstuck is off")
-    terminal.submit("!unstuck on")
+    # opencode starts a login shell, which may set a PATH of its own.
+    terminal.submit(f"!{PYTHON_BIN}/unstuck on")
     terminal.wait_for("is watching")
     terminal.submit("Mend the parser")
     terminal.wait_for("Fixed the parser.")

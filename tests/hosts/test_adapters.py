@@ -9,9 +9,11 @@ from tests.hosts.adapters import (
     CLIENTS,
     HEALTHY_CALLS,
     LOOPED,
+    SAME_CALL,
     THINKING_LOOP,
     corrections,
     install,
+    journal,
     loop_found_at_the_end,
     lose_unstuck,
 )
@@ -47,6 +49,18 @@ def test_so_does_a_loop_that_is_cut(pi, model, api):
     model.script = [HEALTHY_CALLS[0], THINKING_LOOP, Reply("Fixed.")]
     assert install(pi).run("Fix the cache").stdout == "Fixed.\n"
     assert LOOPED not in model.requests[-1].text
+
+
+@both
+def test_the_agent_may_answer_that_it_is_deliberate(host, model):
+    answer = Reply("unstuck: deliberate, the output changes when the mount is up.", calls=SAME_CALL.calls)
+    model.script = [*[SAME_CALL] * 4, answer, *[SAME_CALL] * 6, Reply("Done.")]
+    run = install(host).run("Look around")
+    assert (run.returncode, run.stdout.splitlines()[-1], corrections(model)[-1]) == (0, "Done.", 1), (
+        run.stderr
+    )
+    assert "Repeated: `echo nothing" in run.stderr and "deliberate" in run.stderr
+    assert journal(host)[-1]["outcome"] == "deliberate"
 
 
 @both

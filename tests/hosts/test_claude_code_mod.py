@@ -122,6 +122,15 @@ def test_a_stuck_subagent_is_stopped_alone_and_its_caller_told(agent, model, loo
     assert "subagent was stopped" in model.requests[-1].text
 
 
+def test_off_covers_subagents(agent, model):
+    task = {"description": "Look", "prompt": "Look around", "run_in_background": False}
+    model.script = [DONE, Reply(calls=[Call("Agent", task)]), *[LOOP] * 5, DONE, DONE]
+    agent.run("Say hello")
+    agent.run("/unstuck off", "--continue")
+    agent.run("Find the folder", "--continue")
+    assert corrections(model) == [0] * 9
+
+
 def test_checkpoints_come_with_their_tool_once_they_are_asked_for(agent, model):
     configure(agent, checkpoints=True, intervals=[2, 10])
     record = [Reply(calls=[Call("mcp__unstuck__checkpoint", it)]) for it in (FIELDS | {"scope": ""}, FIELDS)]

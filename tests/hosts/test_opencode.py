@@ -134,6 +134,28 @@ def test_subagent_is_stopped_alone_and_its_caller_is_told(opencode, model, loop)
     assert CORRECTION not in model.requests[-1].text
 
 
+def test_a_run_that_goes_on_after_a_stop_is_stopped_at_its_first_loop(opencode, model):
+    model.script = lambda request: THINKING_LOOP
+    server = Server(install(opencode))
+    for stops, prompt in enumerate(["Fix the cache", "continue"], 1):
+        server.prompt(prompt)
+        wait_until(
+            lambda n=stops: str(server.call(f"{server.session}/message")).count("Stopped the run") == n
+        )
+    assert corrections(model) == [0, 1, 1]
+    assert model.requests[-1].was_cut()
+
+
+def test_off_covers_subagents(opencode, model):
+    task = Call("task", {"description": "Look", "prompt": "Look around", "subagent_type": "general"})
+    model.script = [Reply("Hello."), Reply(calls=[task]), *[SAME_CALL] * 5, Reply("Nothing."), Reply("Done.")]
+    server = Server(install(opencode))
+    server.prompt("Say hello")
+    assert "unstuck is off" in opencode.execute(["unstuck", "off"]).stdout
+    server.prompt("Delegate this")
+    assert corrections(model) == [0] * 9
+
+
 def test_stands_down_under_a_supervisor(opencode, model):
     model.script = [*[SAME_CALL] * 5, Reply("Done.")]
     install(opencode).env["UNSTUCK_SUPERVISED"] = "1"

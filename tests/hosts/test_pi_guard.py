@@ -186,3 +186,13 @@ def test_subagent_is_a_session_of_its_own(pi, model):
     assert "In a subagent: Stopped the run" in run.stderr
     assert corrections(model) == [0, 0, 1, 0, 0, 0, 1]
     assert counts == [2], "the first subagent left its daemon behind"
+
+
+def test_off_covers_subagents(pi, model):
+    pi.write(".pi/agent/extensions/delegate.ts", SUBAGENT)
+    looping = Reply(thinking=Repeat(LOOPED, times=60), text="Nothing.")
+    model.script = [Reply(calls=[Call("delegate", {})]), looping, Reply("Done.")]
+    rpc = Rpc(install(pi))
+    rpc.command("/unstuck off")
+    rpc.prompt("Delegate this")
+    assert (corrections(model), journal(pi)) == ([0, 0, 0], [])

@@ -113,6 +113,26 @@ test("a new daemon gets the options, the settings, the switch and the pauses aga
   assert.equal(warnings.length, 1);
 });
 
+test("the person's off, on and allow reach a subagent that is under way", async (t) => {
+  const { daemon, session } = guarded(t);
+  const place = { host: "test", id: "one/helper", cwd: "." };
+  const subagent = new Session(daemon, place, { event() {}, intervene() {} });
+  session.adopt(subagent);
+  await subagent.prompt({ text: "Look around" });
+  async function stateAfter(line: string) {
+    await session.command(line);
+    await subagent.refresh();
+    return subagent.status?.state;
+  }
+  assert.deepEqual([await stateAfter("/unstuck off"), await stateAfter("/unstuck on")], ["off", "watching"]);
+  for (let turn = 0; turn < 8; turn++) {
+    await subagent.toolResult({ name: "bash", args: { command: "ls gone" }, result: "No", error: true });
+    await subagent.endTurn();
+  }
+  assert.equal(await stateAfter("/unstuck status"), "stopped");
+  assert.equal(await stateAfter("/unstuck allow"), "watching");
+});
+
 test("the daemon is restarted three times, and then given up on", async (t) => {
   const { session, crash, warnings, pids, acted, loop } = guarded(t);
   for (let life = 0; life < 4; life++) {
