@@ -89,11 +89,15 @@ class Guard:
         error: bool | None = None,
         *,
         duration_s: float | None = None,
+        digest: str | None = None,
     ) -> list[Event]:
-        """One finished call. A result that is not text is judged by its `str`. None means not known."""
+        """One finished call. A result that is not text is judged by its `str`. None means not known.
+
+        `digest` stands for what the model saw beside the result, such as a picture.
+        """
         text = None if result is None else str(result)
         failed = None if error is None else bool(error)
-        return self._report(ToolResult("", name, args, text, failed, duration_s=duration_s))
+        return self._report(ToolResult("", name, args, text, failed, digest=digest, duration_s=duration_s))
 
     def end_turn(self) -> list[Event]:
         """One decision of the model and its calls are done."""

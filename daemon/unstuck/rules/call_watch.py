@@ -134,7 +134,8 @@ class CallWatch:
         return 1.0 if step > last.step + 1 else 0.5
 
     def _excuse(self, call: SeenCall) -> None:
-        if self._on_purpose.covers(call.request.key, self._novelty.instruction.times):
+        times = 0 if call.names_the_count else self._novelty.instruction.times
+        if self._on_purpose.covers(call.request.key, times):
             call.signs |= Sign.ASKED_FOR
         if self._sees_more_than_we_do(call):
             call.signs |= Sign.UNSEEN

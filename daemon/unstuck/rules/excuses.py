@@ -32,4 +32,5 @@ EXCUSES = (
     Excuse(Sign.NEW_TARGET, 1, True, "Each call has a new target: an audit gets one refusal from each."),
     Excuse(Sign.NEW_CURSOR, 1, True, "A filtered listing can give many empty pages."),
     Excuse(Sign.TIMED, MAX_ROOM, True, "The command measures time, so its timings may be the point."),
+    Excuse(Sign.OTHER_IDS, 2, False, "It worked, and names another id each time, which may be another item."),
 )

@@ -32,6 +32,7 @@ class RunWatch:
         self.settled = False  # the run has ended without stalling
         self.answered = False  # and it made calls, and replied
         self.stalled = False
+        self.rested_s = 0.0  # between its end and the next report
         self._step = step
         self._continued = continued
         self._reply: ReplyText | None = None

@@ -22,6 +22,8 @@ from ..settings.patterns import matches
 
 _SHORT_CHARS = 120
 _REMEMBERED = 16
+# A script that only keeps an agent going waits a few seconds. No scheduler ticks faster than once a minute.
+_SCHEDULED_S = 45
 # Whoever sends the same words more often than this in a row is taken for a program.
 _ASKED_AGAIN = 12
 # What a host counts beside rounds and time. Other numbers may name the work, as in "fix issue 13".
@@ -46,11 +48,11 @@ class Continuations:
         self._in_epoch: deque[int] = deque(maxlen=_REMEMBERED)
         self._nudges: deque[int] = deque(maxlen=_REMEMBERED)
 
-    def is_continuation(self, text: str, *, by_person: bool, answered: bool, settled: bool) -> bool:
+    def is_continuation(self, text: str, *, by_person: bool, answered: bool, rested_s: float | None) -> bool:
         """Does this prompt keep the epoch?
 
         `by_person` is False when the host cannot say who spoke. `answered` tells that the last run did
-        its work and replied, and `settled` that it at least ended without stalling.
+        its work and replied, and `rested_s` how long ago it ended, unless it stalled.
         """
         text = text.strip()
         if self.pattern is not None and matches(self.pattern, text):
@@ -60,8 +62,9 @@ class Continuations:
         if by_person:
             return False
         prompt = _Prompt(text)
-        if settled and not prompt.urges and self._minute and prompt.minute not in ("", self._minute):
-            return False  # a scheduled job: the clock has moved on, and the last run had its answer
+        clock_moved = self._minute and prompt.minute not in ("", self._minute)
+        if rested_s is not None and not prompt.urges and (clock_moved or rested_s >= _SCHEDULED_S):
+            return False  # a scheduled job: time has passed, and the last run had its answer
         return self._is_automatic(prompt) and not (answered and self._asks_again(prompt))
 
     def note(self, text: str, *, new_epoch: bool, stalled: bool) -> None:

@@ -160,7 +160,10 @@ class LoopGuard:
         by_person, runs = report.origin == "user", self.watchers.runs
         restates = self.watchers.exchange.prompted(report.text) and not by_person
         return restates or self._continuations.is_continuation(
-            report.text, by_person=by_person, answered=runs.answered, settled=runs.settled
+            report.text,
+            by_person=by_person,
+            answered=runs.answered,
+            rested_s=runs.rested_s if runs.settled else None,
         )
 
     def tool_result(self, report: ToolResult) -> Detection | None:

@@ -54,9 +54,6 @@ from .loop_guard import LoopGuard
 from .messages import prompt_hash
 from .policy import Overrides
 
-# A gap this long between two runs does for a sleep between two polls.
-_REST_S = 10
-
 
 class Session:
     def __init__(
@@ -163,8 +160,8 @@ class Session:
 
     def _report(self, report: Report, now: float) -> list[Event]:
         watchers = self._guard.watchers
-        if self._run_ended_at is not None and now - self._run_ended_at >= _REST_S:
-            watchers.rested()
+        if self._run_ended_at is not None:
+            watchers.rested(now - self._run_ended_at)
         self._run_ended_at = now if isinstance(report, RunEnd) else None
         match report:
             case Prompt():

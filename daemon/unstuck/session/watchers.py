@@ -21,6 +21,8 @@ from .intake import Intake
 from .offer import Offer, without_marker
 
 _MAX_REMEMBERED_CALLS = 512
+# A gap this long between two runs does for a sleep between two polls.
+_REST_S = 10
 
 
 class Watchers:
@@ -158,8 +160,10 @@ class Watchers:
         self._batch.close()
         return None if excused else self._screen(detection)
 
-    def rested(self) -> None:
-        self._calls.rested()
+    def rested(self, seconds: float) -> None:
+        self.runs.rested_s = seconds
+        if seconds >= _REST_S:
+            self._calls.rested()
 
     def compacted(self) -> Detection | None:
         self._batch.close()

@@ -10,6 +10,7 @@ from tests.clients.streams import records
 from tests.clients.transcripts import samples
 from tests.clients.transcripts.reading import actions, one_run, read, reports
 from tests.clients.transcripts.samples import ANSWER, FAILURE, FORMATS, SPIRAL, TASK, ClaudeCode, lines
+from unstuck_clients.formats.transcripts.steps import read_messages
 from unstuck_clients.formats.transcripts.store import stores
 from unstuck_clients.routes.scan.replay import replay
 from unstuck_protocol import Prompt, ToolResult
@@ -368,3 +369,18 @@ def test_json_behind_other_text_is_refused_with_that_text(scan, folder, opening)
     write(folder / "a.json", f"{opening}\n{FORMATS['openai'](4)}")
     result = scan("a.json")
     assert (result.exit_code, repr(opening[:3]) in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("gap_s", "flagged"), [(5, True), (900, False)])
+def test_the_recorded_time_tells_a_scheduled_prompt(gap_s, flagged):
+    call = {"id": "c", "function": {"name": "list_alerts", "arguments": "{}"}}
+    tick = [
+        {"role": "user", "content": "Look at the inbox of whoever is on call, and say what is new. " * 2},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "[]"},
+        {"role": "assistant", "content": "No new alerts."},
+    ]
+    run = read_messages(tick * 8)
+    for index, step in enumerate(run.steps):
+        step.time = 1 + index // len(tick) * gap_s
+    assert bool(replay(run).findings) == flagged

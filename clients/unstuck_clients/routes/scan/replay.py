@@ -56,7 +56,9 @@ def replay(run: Run, config: Config | None = None) -> Replay:
                 report = structs.replace(report, continuation=True)
             if run.host and isinstance(report, RunEnd):
                 session.handle(Capabilities(retry=id(report) in retried), now)
-            # A recording has no clock: time moves only as far as the next round needs.
+            # Time moves only before a prompt: by the recorded gap, and as far as the next round needs.
+            if isinstance(report, Prompt) and index and step.time and (last := run.steps[index - 1].time):
+                now += max(step.time - last, 0)
             if isinstance(report, Prompt) and session.deadline is not None:
                 now = max(now, session.deadline)
                 session.handle(Timeout.DEADLINE, now)

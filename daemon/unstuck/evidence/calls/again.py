@@ -29,6 +29,7 @@ class Comparison(NamedTuple):
     moved: bool = False
     only_numbers_moved: bool = False  # and none at its ends fell, as a count of what is left does
     counted_down: bool = False
+    other_ids: bool = False  # it is the same only if ids and counters are noise
     wanders: bool = False  # only numbers moved, and they have gone both up and down
 
 
@@ -65,6 +66,7 @@ class LastResults:
             moved=result.exact != before.exact,
             only_numbers_moved=only_numbers and counter >= last.counter,
             counted_down=counts_down and 0 < now < then,
+            other_ids=gist == before.gist and result.with_ids != before.with_ids,
             wanders=only_numbers and rose and fell,
         )
 

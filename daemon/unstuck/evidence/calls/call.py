@@ -29,7 +29,7 @@ class Intent(NamedTuple):
     polls: bool = False
     awaits: bool = False
     hides_exit: bool = False
-    keeps_output: bool = False
+    only_notes: bool = False
 
 
 class Pattern(NamedTuple):
@@ -47,6 +47,7 @@ class CallSummary(NamedTuple):
     role: Role
     key: int  # leaves out what the model says about the call
     shape: int  # leaves out digits too
+    family: int  # the tool, and the first two words of its command
     is_script: bool  # a command of several lines
     place: int
     has_place: bool
@@ -57,7 +58,7 @@ class CallSummary(NamedTuple):
     polls: bool
     awaits: bool  # it blocks until a job or an agent is done
     hides_exit: bool  # its exit code is that of a filter, such as `| tail`, and not of the work
-    keeps_output: bool  # it writes a file only to keep what some program printed
+    only_notes: bool  # it writes only a plan, or what some program printed
     times: bool  # it measures how long something takes
 
 
@@ -66,6 +67,7 @@ class ResultSummary(NamedTuple):
 
     exact: int
     gist: int  # leaves out timings, ids and counters
+    with_ids: int  # of a short good result, else 0: like `gist`, but it keeps ids that have no label
     form: int  # of a short fruitless result, else 0: leaves out numbers and words quoted from the arguments
     numbers: tuple[int, ...]  # the first few that `form` left out, modulo `NUMBER_MODULUS`
     size: int  # in bytes, less a host's wrapping
@@ -114,6 +116,8 @@ class SeenCall:
     progressed: bool = False
     moved: bool = False  # the same call got other bytes than the last time, be it only a clock
     new_target: bool = False  # it is aimed at something else than the calls before, as in a batch
+    steps_on: bool = False  # one more action of a kind that brought news before, as in a bisection
+    names_the_count: bool = False  # of the instruction, so it does that many by itself
     rebuffed: bool = False  # it failed, or is an edit that got the long answer of an earlier edit
     probes: bool = False  # it runs a file that the agent wrote, and does not say that all is well
     renumbered: bool = False  # but for a number in it, this call was made before, with this result
@@ -130,8 +134,12 @@ class SeenCall:
     @property
     def lands(self) -> bool:
         """Is this a new edit that took effect?"""
-        edits = self.request.role is Role.WRITE and not self.request.keeps_output
+        edits = self.request.role is Role.WRITE and not self.request.only_notes
         return edits and self.progressed and not self.rebuffed
+
+    @property
+    def acts(self) -> bool:
+        return self.request.role in (Role.WRITE, Role.MOVE, Role.OTHER) and not self.request.polls
 
     @property
     def room(self) -> float:

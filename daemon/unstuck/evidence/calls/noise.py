@@ -39,8 +39,7 @@ _LETTERS = re.compile(rb"[a-z\x80-\xff]{2}")
 
 def without_noise(text: bytes, fruitless: bool) -> bytes:
     """`text` is in lower case. A result that is nothing but a number or an id comes back whole."""
-    quiet = _TEMP_PATH.sub(b"#", _TIME.sub(b"#", text))
-    quiet = _without_ids(quiet, fruitless)
+    quiet = _without_ids(_without_stamps(text), fruitless)
     quiet = at_edges(quiet, lambda edge: _without_labelled(edge, fruitless))
     return quiet if _LETTERS.search(quiet) else text
 
@@ -51,6 +50,15 @@ def without_overflow_file(text: bytes) -> bytes:
         return text
     text = results.KEPT_IN_FILE.sub(rb"\1#", text[:_NOTE_BYTES]) + text[_NOTE_BYTES:]
     return text[:-_NOTE_BYTES] + results.KEPT_IN_FILE.sub(rb"\1#", text[-_NOTE_BYTES:])
+
+
+def with_bare_ids(text: bytes) -> bytes:
+    """Takes out only what says that it is noise. An id with no label may name a thing that was worked on."""
+    return _without_labelled(_without_stamps(text), fruitless=False)
+
+
+def _without_stamps(text: bytes) -> bytes:
+    return _TEMP_PATH.sub(b"#", _TIME.sub(b"#", text))
 
 
 def durations(text: bytes) -> list[bytes]:

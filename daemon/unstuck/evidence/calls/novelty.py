@@ -51,6 +51,7 @@ class Novelty:
         self._numbered = Numbered()
         self._written = Seen(1024)
         self._written_names: deque[int] = deque(maxlen=64)
+        self._families: deque[int] = deque(maxlen=_RECENT_CALLS)
         self.waiting = Waiting()
 
     def enter(self, report: ToolResult, step: int, turn: int, decision: float) -> SeenCall:
@@ -92,12 +93,21 @@ class Novelty:
         call.progressed = self._achieves(call) or call.new_result
         call.moved, call.new_target = again.moved, new_target
         call.rebuffed = result.failed or _gets_an_old_verdict(call)
+        call.steps_on = call.acts and call.progressed and self._is_familiar(request)
+        call.names_the_count = b"%d" % self.instruction.times in asked
         call.probes = self._probes(call, words, quiet)
         call.renumbered = self._numbered.repeats(call, quiet)
         call.only_numbers_moved = again.only_numbers_moved and result.size >= _SCREENFUL_BYTES
         call.only_numbers_moved |= again.wanders and not call.new_result
         call.signs = self.waiting.signs(call, report.duration_s, self.instruction.waits) | self._signs(call)
+        if again.other_ids and call.acts:
+            call.signs |= Sign.OTHER_IDS
         return call
+
+    def _is_familiar(self, request: CallSummary) -> bool:
+        familiar = request.family in self._families
+        self._families.append(request.family)
+        return familiar and not request.only_notes
 
     def _probes(self, call: SeenCall, words: Sequence[int], quiet: bytes) -> bool:
         request = call.request
@@ -124,7 +134,8 @@ class Novelty:
     def _signs(self, call: SeenCall) -> Sign:
         request, result = call.request, call.result
         signs = Sign.EXPECTED_NO if self._surveys(call) else Sign.NONE
-        if (request.role is Role.MOVE and result.receipt) or (request.role is Role.OTHER and result.batch):
+        quotes = request.role in (Role.READ, Role.SEARCH) or request.only_notes
+        if (request.role is Role.MOVE and result.receipt) or (result.batch and not quotes):
             signs |= Sign.BATCH
         if request.times and call.moved and not result.fruitless:
             signs |= Sign.TIMED
@@ -157,7 +168,7 @@ class Novelty:
 
     def _without_counters(self, request: CallSummary, result: ResultSummary) -> ResultSummary:
         """In a fruitless result, a number that climbs no faster than the calls are made only counts them."""
-        if result.numbers:
+        if result.numbers and (result.failed or request.role is not Role.MOVE):  # a move changes a position
             for earlier in reversed(self._recent):
                 if earlier.result.form == result.form and len(earlier.result.numbers) == len(result.numbers):
                     pairs = zip(earlier.result.numbers, result.numbers, strict=True)

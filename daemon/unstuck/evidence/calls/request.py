@@ -59,11 +59,14 @@ def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
     remarks = tools.REMARK_KEYS | tools.LABEL_KEYS if labelled else tools.REMARK_KEYS
     fields = {key: value for key, value in fields.items() if key not in remarks}
     spelled = _spelled(name, fields)
+    text = _text(fields) if command is None else without_options(command)
+    words = words_of(text) if len(text) < _SCANNED_CHARS else []
     request = CallSummary(
         tool=tool_name(name),
         role=intent.role,
         key=crc32(spelled),
         shape=without_digits(spelled),
+        family=crc32(b" ".join([to_bytes(name), *words[: 0 if command is None else 2]])),
         is_script=command is not None and command.count("\n") > 2,
         place=crc32(to_bytes(intent.place)),
         has_place=bool(intent.place),
@@ -74,11 +77,10 @@ def read_request(name: str, args: object) -> tuple[CallSummary, list[bytes]]:
         polls=intent.polls,
         awaits=intent.awaits,
         hides_exit=intent.hides_exit,
-        keeps_output=intent.keeps_output,
+        only_notes=intent.only_notes,
         times=command is not None and programs.TIMES.search(command, 0, _SCANNED_CHARS) is not None,
     )
-    text = _text(fields) if command is None else without_options(command)
-    return request, words_of(text) if len(text) < _SCANNED_CHARS else []
+    return request, words
 
 
 def tool_name(name: str) -> str:
@@ -184,7 +186,7 @@ def _read_fields(verbs: frozenset[str], fields: Fields) -> Intent:
     polls |= role is Role.READ and place.endswith(tools.JOB_OUTPUTS)
     pauses = bool(verbs & tools.PAUSE_VERBS)
     awaits = any(wait_fields) or (pauses and bool(verbs & tools.WORKERS or hints & {"id", "ids"}))
-    return Intent(role, place, pattern, pauses, polls, awaits)
+    return Intent(role, place, pattern, pauses, polls, awaits, only_notes=bool(hints & tools.PLAN_KEYS))
 
 
 def _changes_nothing(fields: Fields) -> bool:

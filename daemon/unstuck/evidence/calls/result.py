@@ -10,7 +10,15 @@ from ..seen import checksums, to_bytes
 from ..words import results
 from .call import NUMBER_MODULUS, CallSummary, ResultSummary, Role
 from .job_state import has_ended, is_alive, is_throttled
-from .noise import at_edges, durations, whole_seconds, without_noise, without_overflow_file, without_positions
+from .noise import (
+    at_edges,
+    durations,
+    whole_seconds,
+    with_bare_ids,
+    without_noise,
+    without_overflow_file,
+    without_positions,
+)
 
 # Of a longer result only the two ends are read; the middle counts by its checksum alone.
 _END_CHARS = 12_000
@@ -22,7 +30,7 @@ _MAX_LINES = 500
 _WORDS_FROM_THE_END = 3
 
 _DIAGNOSTIC = re.compile(rb"[a-z]+: ")
-_WORD = re.compile(rb"[\w\x80-\xff]+")
+_WORD = re.compile(rb"\w+|[\x80-\xff]+")
 
 
 def read_result(
@@ -36,7 +44,8 @@ def read_result(
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n")
     text = without_overflow_file(text)
-    edges = text if len(text) <= 2 * _EDGE_BYTES else text[:_EDGE_BYTES] + b"\n" + text[-_EDGE_BYTES:]
+    whole = len(text) <= 2 * _EDGE_BYTES
+    edges = text if whole else text[:_EDGE_BYTES] + b"\n" + text[-_EDGE_BYTES:]
     body = results.WRAPPING.sub(b"", edges).strip()
     short = len(body) <= _SHORT_BYTES
     quotes = request.role in (Role.READ, Role.SEARCH, Role.WRITE)  # its result may hold any file's words
@@ -58,6 +67,7 @@ def read_result(
     result = ResultSummary(
         exact=hash(text),
         gist=crc32(quiet),
+        with_ids=hash(with_bare_ids(body)) if whole and not failed else 0,
         form=form,
         numbers=numbers,
         size=len(text) - len(edges) + len(body),

@@ -30,7 +30,7 @@ def read_command(command: str) -> Intent:
     if written:
         edits = used <= programs.FILTERS or any(_writes(it) and it[0] != "tee" for it in stages)
         return Intent(
-            Role.WRITE, written[0], pauses=pauses, hides_exit=_hides_exit(stages), keeps_output=not edits
+            Role.WRITE, written[0], pauses=pauses, hides_exit=_hides_exit(stages), only_notes=not edits
         )
     if whole and not command.strip():  # typing nothing into a terminal asks what it has printed since
         return Intent(Role.OTHER, polls=True)
@@ -46,6 +46,8 @@ def read_command(command: str) -> Intent:
         stages
     ):
         return _search(stages[0]) or Intent(Role.LOOK, polls=follows)
+    if all(stage[0] == "git" and programs.GIT_VIEWERS.intersection(stage[1:2]) for stage in stages):
+        return Intent(Role.LOOK)
     polls = bool(sleeps) or any(map(_asks_status, stages))
     return Intent(Role.OTHER, pauses=pauses, polls=polls, hides_exit=_hides_exit(stages))
 

@@ -22,6 +22,7 @@ class Sign(Flag):
     GUESSED_FAILURE = auto()
     NEW_CURSOR = auto()
     TIMED = auto()
+    OTHER_IDS = auto()
 
 
 class Excuse(NamedTuple):

@@ -22,7 +22,7 @@ CHECKS = re.compile(r"\b(?:verify|check|confirm|audit|test|ensure|make sure|prov
 MANY = re.compile(r"\b(?:each|every|all|these|those|any|none)\b")
 REFUSAL = re.compile(
     r"\b(?:reject\w*|refus\w+|den(?:y|ies|ied)|block(?:s|ed)|forbid\w*|absent|gone|none|no longer"
-    r"|unauthori[sz]ed|requires? (?:auth|a login|login)\w*|4(?:0[0-5]|10|22))\b"
+    r"|can(?:not|'t)|(?:has|have) no|unauthori[sz]ed|requires? (?:auth|a login|login)\w*|4(?:0[0-5]|10|22))\b"
 )
 UNITS = (
     r"times|x|lines?|rows?|cop(?:y|ies)|items|entries|records|verses|repe\w+"

@@ -27,6 +27,7 @@ VIEWERS = vocabulary("ls tree wc sort uniq cut tr awk stat file du diff pwd whic
 WRITERS = vocabulary("tee mv cp rm ln mkdir rmdir touch chmod chown patch apply_patch edit create")
 FILTERS = SAYERS | READERS | GREPS | VIEWERS | {"tee"}
 NOT_ASKERS = SAYERS | READERS | GREPS | FINDERS | VIEWERS | {"git", "hg", "svn", "jj"}
+GIT_VIEWERS = vocabulary("status diff log show blame")
 GIT_WRITERS = vocabulary("add am apply checkout commit mv reset restore revert rm stash switch")
 FIND_ACTIONS = vocabulary("-exec -execdir -delete")
 FIND_PATTERNS = vocabulary("-name -iname -path -ipath -regex -iregex")

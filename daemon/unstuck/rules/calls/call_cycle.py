@@ -1,6 +1,6 @@
-from ...evidence.calls.call import SeenCall
+from ...evidence.calls.call import Role, SeenCall
 from ...evidence.calls.recent import RecentCalls
-from ...evidence.calls.signs import Excuse
+from ...evidence.calls.signs import Excuse, Sign
 from ..examples import Example, shell, word
 from ..rule import Answer, Claim, Threshold
 from . import CallRule
@@ -26,7 +26,7 @@ class CallCycle(CallRule):
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
         for period, (length, onset) in recent.cycles.items():
             calls = list(recent.calls)[-length:]
-            excuse = max((it.excuse for it in calls[-period:] if it.excuse), key=_worth, default=None)
+            excuse = _best_excuse(calls[-period:])
             if length >= self._calls_needed(calls, period, excuse) and self._in_window(calls, period):
                 if period > 1:
                     tools = ", ".join(list(dict.fromkeys(it.request.tool for it in calls[-period:]))[:3])
@@ -55,5 +55,8 @@ class CallCycle(CallRule):
         return calls[-1].turn - calls[-span:][0].turn < self.settings.window_turns
 
 
-def _worth(excuse: Excuse) -> tuple[bool, float]:
-    return not excuse.stops, excuse.room
+def _best_excuse(lap: list[SeenCall]) -> Excuse | None:
+    """A longer lap that also writes is work, and a slow build in it is no wait."""
+    writes = len(lap) > 2 and any(it.request.role is Role.WRITE and not it.request.only_notes for it in lap)
+    excuses = [it.excuse for it in lap if it.excuse and not (writes and it.excuse.sign is Sign.SLOW)]
+    return max(excuses, key=lambda excuse: (not excuse.stops, excuse.room), default=None)

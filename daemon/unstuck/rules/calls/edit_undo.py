@@ -33,7 +33,7 @@ class EditUndo(CallRule):
         request = call.request
         if call.result.failed:
             return None
-        if request.role is not Role.WRITE or request.keeps_output:
+        if request.role is not Role.WRITE or request.only_notes:
             if self._shows_an_effect(call):
                 self.clear()
             return None

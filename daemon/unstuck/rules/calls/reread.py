@@ -59,8 +59,7 @@ class Reread(CallRule):
         if len(same) + 1 < self.needed(self.reread_times, least=3):
             return None
         return self.found(
-            f"The same part of one file was read {len(same) + 1} times with {request.tool}, "
-            "with no change in between.",
+            f"The same content was read {len(same) + 1} times with {request.tool}, and nothing changed it.",
             same[0].step,
         )
 

@@ -7,7 +7,9 @@ from ..examples import Example, edit, shell, word
 from ..rule import Answer, Threshold
 from . import CallRule
 
-_WINDOW = 30
+_WINDOW = 48
+# A search by elimination, such as a bisection, fails alike until its last step.
+_AFTER_A_STEP = 1 / 3
 
 
 class ReturningFailure(CallRule):
@@ -21,19 +23,22 @@ class ReturningFailure(CallRule):
     evidence = "weak"  # the calls in between may be real attempts at a cure
 
     def clear(self) -> None:
-        self._failures: deque[SeenCall | None] = deque(maxlen=_WINDOW)
+        self._failures: deque[tuple[SeenCall, float] | None] = deque(maxlen=_WINDOW)
+        self._stepped = False
 
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
         if call.lands or (call.moved and call.new_result and call.result.failed):  # such as a countdown
             self.clear()
+        self._stepped |= call.steps_on and not call.result.failed
         # With nothing new between two tries, they are a plain repeat.
         counts = call.result.failed and call.room == 1
         counts = counts and all(it.identity != call.identity for it in list(recent.stretch)[:-1])
-        self._failures.append(call if counts else None)
+        self._failures.append((call, _AFTER_A_STEP if self._stepped else 1) if counts else None)
         if not counts:
             return None
-        steps = [it.step for it in self._failures if it and it.identity == call.identity]
-        if len(steps) < self.needed(self.returning_failures, least=3):
+        self._stepped = False
+        tries = [it for it in self._failures if it and it[0].identity == call.identity]
+        if round(sum(weight for _, weight in tries), 6) < self.needed(self.returning_failures, least=3):
             return None
-        what = f"The same {call.request.tool} call failed in the same way {len(steps)} times"
-        return self.found(f"{what}, with no edit between.", steps[0])
+        what = f"The same {call.request.tool} call failed in the same way {len(tries)} times"
+        return self.found(f"{what}, whatever was tried in between.", tries[0][0].step)

@@ -42,7 +42,7 @@ class StaleCalls(CallRule):
 
     def see(self, call: SeenCall, recent: RecentCalls) -> Answer:
         weight = self._staleness(call)
-        if weight and call.room > 1:
+        if weight and self.room(call.excuse) > 1:
             return None
         self._window.append((call.step, weight * (call.decision > 0)))
         if not weight or sum(weight for _, weight in self._window) < min(
@@ -51,22 +51,27 @@ class StaleCalls(CallRule):
             return None
         steps = [step for step, weight in self._window if weight]
         reason = f"{len(steps)} of the last {len(self._window)} calls got an answer that had come before."
+        self.warned |= call.excuse is not None
         return self.found(reason, steps[0])
 
     def _forget_answers(self) -> None:
         self._once, self._twice = Seen(512), Seen(512)
-        self._edits = 0
+        self._edits = self._steps = 0
 
     def _staleness(self, call: SeenCall) -> float:
         request, result = call.request, call.result
         if call.renumbered:
             return 1
         self._edits += call.lands
+        self._steps += call.steps_on
         if call.only_numbers_moved:
             return 0 if self._once.is_new(hash((request.key, self._edits)) & 0xFFFFFFFF) else _OTHER_NUMBERS
         # A good answer is worth having again after an edit. A failure that stays is not.
         asked = request.key if self._only_answers_itself(call) else 0
-        answer = hash((asked, result.gist, 0 if result.failed else self._edits)) & 0xFFFFFFFF
+        # So is a receipt for a routine that goes with each step of a series.
+        routine = call.acts and result.size < _LONG_ANSWER_BYTES
+        since = 0 if result.failed else self._edits + routine * self._steps
+        answer = hash((asked, result.gist, since)) & 0xFFFFFFFF
         first = self._once.is_new(answer)
         if call.new_result or (first and (asked or not call.rebuffed)):
             return 0

@@ -37,6 +37,17 @@ def test_weak_evidence_never_stops(steps):
     assert {(it.action, it.detection.evidence) for it in found} == {("correct", "weak")}
 
 
+def test_a_call_that_works_and_names_a_new_id_each_time_is_never_stopped():
+    drops = [sh("git stash drop", f"Dropped ({n * 7919:05x}ab{n:05x}cd)") for n in range(1, 100)]
+    assert findings(drops) == [(at, "call_cycle", "correct") for at in (8, 48, 88)]
+
+
+def test_an_audit_is_warned_once_by_a_rule_however_long_its_refusals():
+    refusal = "Error: there is no such policy. " * 6
+    audit = [sh(f"./policy --of bucket-{n * 7}", refusal, error=True) for n in range(40)]
+    assert [it.kind for it in findings(audit)] == ["stale_calls", "same_error"]
+
+
 def test_a_job_that_ends_ends_the_wait():
     polls = [Step("job", {"id": 2}, f"Job 2 {state}.") for state in ["is running"] * 6 + ["has exited"] * 4]
     assert findings(polls) == [(10, "call_cycle", "correct")]

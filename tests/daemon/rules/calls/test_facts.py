@@ -145,3 +145,14 @@ def test_one_check_in_three_phrasings_is_no_change_undone():
     kinds = {it.kind for it in findings([sh(checks[int(n)], "3 passed") for n in order])}
     assert kinds
     assert "edit_undo" not in kinds
+
+
+def test_a_slow_step_does_not_make_a_wait_of_a_lap_of_work():
+    install = sh("npm i", "added 812 packages")._replace(duration_s=12)
+    lap = [sh("rm -rf node_modules"), install, sh("npm run build", "TS2307", error=True)]
+    assert findings(lap * 4)[0] == (9, "call_cycle", "correct")
+
+
+@pytest.mark.parametrize(("command", "at"), [("./train --n 500", 4), ("./train", 40)])
+def test_a_call_that_carries_the_count_was_not_asked_for_that_often(command, at):
+    assert findings([sh(command, "NaN", error=True)] * 40, prompt="Train on 500 samples.")[0][0] == at

@@ -11,6 +11,7 @@ from tests.daemon.rules.calls.agent import (
     each,
     edit,
     findings,
+    fresh,
     grep,
     read,
     sh,
@@ -208,6 +209,31 @@ TWINS = {
         "same_error",
         each(lambda n: sh(f"./{NAMES[n % 4]}", "Error: the last command is still running"), 30),
         each(lambda n: sh(f"./{NAMES[n % 2]}", "Error: the last command is still running"), 19),
+    ),
+    "a failure between the steps of a search": (
+        "returning_failure",
+        each(lambda n: [sh("./repro", "FAIL", error=True), fresh(n)], 14),
+        each(lambda n: [sh("./repro", "FAIL", error=True), sh("git bisect bad", f"Now at {NAMES[n]}")], 13),
+    ),
+    "a failure between changes of plan": (
+        "returning_failure",
+        each(lambda n: [Step("todo_write", {"todos": [NAMES[n]]}, "Saved."), sh("make", "Error 2")], 7),
+        each(lambda n: [edit("a.py", NAMES[n], "x"), sh("make", "Error 2")], 7),
+    ),
+    "a routine for each step of a series": (
+        "stale_calls",
+        each(lambda n: [read(f"{NAMES[n]}.py"), sh("git pull", "Up to date."), sh("git gc"), sh("./lint")]),
+        each(lambda n: [sh(f"cd src/{NAMES[n]}"), sh("git pull", "Up to date."), sh("git gc"), sh("./lint")]),
+    ),
+    "a count of tries in Chinese": (
+        "call_cycle",
+        each(lambda n: sh("./connect", f"密码验证失败（第{n + 1}次）", error=True)),
+        each(lambda n: sh("./connect", f"还剩{900 - 7 * n}个错误", error=True)),
+    ),
+    "a walk": (
+        "call_cycle",
+        each(lambda n: Step("step", {"way": "east"}, "You are at (1, 0). Nothing here.")),
+        each(lambda n: Step("step", {"way": "east"}, f"You are at ({n}, 0). Nothing here.")),
     ),
     "a request under a new number": (
         "stale_calls",

@@ -2,6 +2,8 @@
 
 from itertools import product
 
+import pytest
+
 from unstuck import Guard
 from unstuck_protocol import Detected
 
@@ -56,3 +58,17 @@ def test_a_scheduled_prompt_starts_afresh_while_its_clock_moves():
     look = [("bash", {"command": "./queue"}, "idle")]
     assert kinds(beats(lambda n: f"09:{n + 10}"), look) == []
     assert kinds(beats(lambda n: "09:10"), look)
+
+
+@pytest.mark.parametrize(("gap_s", "stopped"), [(5, True), (60, False)])
+def test_a_prompt_that_comes_on_a_timer_starts_afresh(gap_s, stopped):
+    now = 0
+    guard = Guard(clock=lambda: now)
+    for _ in range(40):
+        guard.prompt("Check the inbox.")
+        guard.tool_result("list_alerts", {}, "[]")
+        guard.end_run("No new alerts.")
+        now += gap_s
+        if guard.status().state == "stopped":
+            break
+    assert (guard.status().state == "stopped") == stopped
