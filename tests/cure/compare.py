@@ -1,6 +1,7 @@
 """Prints how often each way to recover cures a real model's loop. docs/benchmarks.md has the method."""
 
 import argparse
+import re
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,15 +20,18 @@ from .tape import Tape
 
 _PENALTY = {"frequency_penalty": 0.5}
 _SHORT = "[unstuck] Carry on with the request above. Keep it short, and do not repeat any line."
+_WITH_OFFER = _SHORT.replace("] ", '] Only if repeating is intended, write "unstuck: deliberate" and why. ')
 WAYS: dict[str, Recovery] = {
     "correction": (Remedy(),),
     "keep + correction": (Remedy("keep"),),
     "temperature": (Remedy("drop", False, 0.7),),
+    "temperature + penalty": (Remedy("drop", False, 0.7, _PENALTY),),
     "trim + temperature + penalty": (Remedy("trim", False, 0.7, _PENALTY),),
-    "short message + temperature": (Remedy("drop", _SHORT, 0.7),),
-    "correction + temperature": (Remedy("drop", True, 0.7),),
-    "correction + prompt + temperature": (Remedy("drop", True, 0.7, restates=True),),
-    "correction + prompt + temperature + penalty": (Remedy("drop", True, 0.7, _PENALTY, restates=True),),
+    "short": (Remedy("drop", _SHORT),),
+    "short + temperature": (Remedy("drop", _SHORT, 0.7),),
+    "short + temperature + penalty": (Remedy("drop", _SHORT, 0.7, _PENALTY),),
+    "short + offer + temperature + penalty": (Remedy("drop", _WITH_OFFER, 0.7, _PENALTY),),
+    "default": DEFAULT_RECOVERY,
 }
 _OUTCOMES = ("cured", "did not end", "off the request")
 
@@ -53,9 +57,9 @@ def main() -> None:
         counts = {way: _recover(Tape(server, answers), WAYS[way], loops) for way in options.only}
     rows = [[way, *(count[each] for each in _OUTCOMES)] for way, count in counts.items()]
     report.table(f"After a cut, of {len(loops)} answers", ["way", *_OUTCOMES], rows)
-    for way in (way for way in counts if WAYS[way] == DEFAULT_RECOVERY):
-        share = counts[way]["cured"] / len(loops)
-        target = report.target(f"cured by the default, {way}", "70%", f"{share:.0%}", share >= 0.7)
+    if "default" in counts:
+        share = counts["default"]["cured"] / len(loops)
+        target = report.target("cured by the default before a stop", "70%", f"{share:.0%}", share >= 0.7)
         report.targets("Target", [target])
 
 
@@ -110,7 +114,8 @@ def _recover(tape: Tape, recovery: Recovery, requests: list[str]) -> Counter[str
         takes = tape.takes[request]
         if len(takes) < 2:
             raise report.Unsound(f"the proxy did not ask again for: {request}")
-        return outcome(request, Answer(takes[-1].tokens, seen.ending))
+        begun, last = takes[-1]
+        return outcome(request, Answer(re.findall(r"\s*\S+", begun) + last.tokens, seen.ending))
 
     with (
         tape.playing() as upstream,

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,12 +17,17 @@ from .model import Answer, pieces_from
 _HANG_UP_S = 60
 
 
+class Take(NamedTuple):
+    begun: str  # the start of the reply, which the model was asked to continue
+    answer: Answer
+
+
 class Tape:
     def __init__(self, server: str, folder: Path) -> None:
         self._server, self._folder = server, folder
         self._asked: Counter[str] = Counter()
         # For each request of the agent's, what the model answered: the first time, and after each cut.
-        self.takes: dict[str, list[Answer]] = {}
+        self.takes: dict[str, list[Take]] = {}
         folder.mkdir(parents=True, exist_ok=True)
 
     def _path(self, fields: dict) -> tuple[Path, int]:
@@ -35,7 +41,9 @@ class Tape:
         path, seed = self._path(fields)
         is_recorded = path.exists()
         answer = msgspec.json.decode(path.read_bytes(), type=Answer) if is_recorded else Answer()
-        self.takes.setdefault(fields["messages"][0]["content"].partition("\n")[0], []).append(answer)
+        first, last = fields["messages"][0], fields["messages"][-1]
+        take = Take(last["content"] if last["role"] == "assistant" else "", answer)
+        self.takes.setdefault(first["content"].partition("\n")[0], []).append(take)
         with suppress(ConnectionError):  # the proxy hangs up on a loop
             if is_recorded:
                 handler.wfile.writelines(map(_event, answer.tokens))

@@ -89,14 +89,14 @@ def test_aider_applies_only_the_edit_that_follows_a_cut(start, behind_proxy, mod
     model.side = lambda request: edit if MARKER in request.text else Reply(replace(ENDLESS, start=start))
     run = agent.run("Rewrite the notes", "notes.txt")
     assert (agent.cwd / "notes.txt").read_text() == "fresh\n", output(run)
-    assert [request.was_cut() for request in model.side_requests] == [True, False]
+    assert [request.was_cut() for request in model.side_requests] == [True, True, False]
 
 
-def test_aider_is_stopped_at_the_second_loop_and_changes_nothing(behind_proxy, model):
+def test_aider_is_stopped_after_the_correction_and_changes_nothing(behind_proxy, model):
     agent, model.side = behind_proxy(Aider), lambda request: Reply(replace(ENDLESS, start=WHOLE_FILE))
     (agent.cwd / "notes.txt").write_text("old\n")
     assert STOPPED in output(agent.run("Rewrite the notes", "notes.txt"))
-    assert len(model.side_requests) == 2 and (agent.cwd / "notes.txt").read_text() == "old\n"
+    assert len(model.side_requests) == 3 and (agent.cwd / "notes.txt").read_text() == "old\n"
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from unstuck import Corrected
 
-from ...formats.content import text_of
 from ...formats.fields import Record
 from .amendments import Amendments
 from .apis import Api
@@ -17,8 +16,6 @@ from .editing import Draft, amended, ours, written
 from .history import History
 from .recovery import Recovery, Remedy
 from .upstream import Reply, Upstream
-
-_MAX_RESTATED_CHARS = 4000
 
 
 class ModelRequest(NamedTuple):
@@ -107,14 +104,9 @@ class Asker:
         api, _, fields, history = self._request
         remedy, kept, message = retake or Retake()
         shown: list[Record] = [{"role": "assistant", "content": kept}] if kept else []
-        # Later requests lack it, which would void a signature of what follows.
-        if message and remedy.restates and api.unsigned and (prompt := _short_prompt_at_end(history)):
-            message += f"\n\n{prompt}"
         draft = [*self._draft, *shown, *ours(message), *history.messages[history.end :]]
         sampling: Record = dict(remedy.penalties) if api.unsigned else {}
-        asked = fields.get("temperature")
-        # With none, the server samples already, and reasoning models refuse the field.
-        if remedy.temperature is not None and isinstance(asked, int | float) and asked < remedy.temperature:
+        if remedy.warms(fields):
             sampling["temperature"] = remedy.temperature
         folds = self._conversation.folds_messages
         forms = [(sampling, folds), *([({}, folds)] if sampling else [])]
@@ -123,10 +115,3 @@ class Asker:
         for extra, folded in forms:
             messages = {api.history_field: written(draft, api, folded=folded)}
             yield fields | self._renamed | extra | messages, folded
-
-
-def _short_prompt_at_end(history: History) -> str | None:
-    if not history.entries or (last := history.entries[-1]).answer or last.has_results or last.is_summary:
-        return None
-    prompt = text_of(history.messages[last.start].get("content"))
-    return prompt if len(prompt) <= _MAX_RESTATED_CHARS else None

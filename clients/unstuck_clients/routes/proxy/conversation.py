@@ -207,6 +207,12 @@ class Conversation:
                 self._tell(CorrectionLost(self._session.name))
         self.owed = None
 
+    def withhold_correction(self) -> None:
+        """The model is asked again without it. The journal still follows what comes of the cut."""
+        self._session.rehearsing = True
+        self._tell(CorrectionLost(self._session.name))
+        self._session.rehearsing = False
+
     def hear(self, channel: Channel, text: str) -> Verdict | None:
         """A piece of the response under way."""
         events = self._session.handle(StreamDelta(self._session.name, channel, text), time.time())

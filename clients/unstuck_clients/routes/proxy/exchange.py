@@ -2,7 +2,7 @@
 
 import httpx2
 
-from unstuck import Stopped
+from unstuck import Corrected, Stopped
 
 from ...formats.fields import Record, as_text
 from .amendments import Amendment, key_of_response
@@ -11,6 +11,7 @@ from .asking import Asker, ModelRequest, Retake
 from .caller import Caller, end_to_end
 from .conversation import Conversation, Verdict
 from .history import Answer, AnswerReader
+from .recovery import fitted, is_trial
 from .services import Services
 from .shown import Shown
 from .sse import parse_json
@@ -38,7 +39,8 @@ class Exchange:
         )
         self._api = request.api()
         self._shown = Shown(self._api)
-        self._retake = Retake.after(conversation.cuts, services.recovery) if conversation.cuts else None
+        self._recovery = fitted(services.recovery, request.fields)
+        self._retake = Retake.after(conversation.cuts, self._recovery) if conversation.cuts else None
         # The session has heard part of a response that may never be in the conversation.
         self._is_mid_response = self._is_over = False
 
@@ -50,6 +52,8 @@ class Exchange:
                 if verdict is None:
                     return
                 self._is_mid_response = False
+                if isinstance(verdict, Corrected) and is_trial(self._recovery, len(self._conversation.cuts)):
+                    self._conversation.withhold_correction()
                 if not (isinstance(verdict, Stopped) or await self._prepare_retake()):
                     await self._fail(_TRY_AGAIN)
                     return
@@ -144,7 +148,7 @@ class Exchange:
         if is_parsed or not api.can_join:
             return False
         reply = shown.first_plain_reply if api.unsigned else ""
-        self._retake = retake = Retake.after(self._conversation.cuts, self._services.recovery, reply)
+        self._retake = retake = Retake.after(self._conversation.cuts, self._recovery, reply)
         if self._caller.began:
             await self._caller.write(shown.cut("" if retake.message else retake.kept))
         return True
