@@ -53,7 +53,8 @@ async def test_a_failing_call_is_corrected_once_and_then_stopped_and_continue_is
     error, again, read = await converse(host, "Find the setting.", "continue")
     assert (error.code, again.code) == (3, 3), (error, again, read)
     corrections = [request.text.count(CORRECTION) for request in model.requests]
-    assert [count for count, _ in itertools.groupby(corrections)] == [0, 1]
+    # Gemini CLI forgets a cancelled turn, and the correction with it.
+    assert [count for count, _ in itertools.groupby(corrections)] in ([0, 1], [0, 1, 0])
     assert (read.count(CORRECTION), read.count("[unstuck] Stopped")) == (1, 2)
     entries = host.execute(["unstuck", "log", "--json"]).events
     assert [entry["type"] for entry in entries] == ["stopped", "stopped", "corrected"]
