@@ -65,7 +65,8 @@ def test_calls_that_codex_rejects_are_seen_at_once_and_corrected_at_the_first_ch
     look = Reply(calls=[call], before=lambda: seen.append(status(agent)))
     model.script = [Reply(calls=[call])] * 9 + [look, DONE, DONE]
     agent.run("Build it")
-    assert "watching, 1 correction" in seen[0]
+    # The oldest Codex has no hook between two rejected calls.
+    assert ("watching, 1 correction" in seen[0]) is (agent.pin != "codex-oldest")
     assert corrections(model.requests) == [0] * 11 + [1]
 
 

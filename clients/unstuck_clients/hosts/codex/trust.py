@@ -13,6 +13,8 @@ from ...install.hook_entries import Diagnosis, objects_in
 from ...install.target import Target
 
 _DEFAULTS = {"timeout": 600, "async": False}
+# An older Codex does not list this hook, so it cannot be trusted there.
+_IN_NEWER_RELEASES = "PreModelRequest"
 
 
 def obstacles(settings: Record, path: Path, codex: Target) -> Iterator[Diagnosis]:
@@ -32,7 +34,10 @@ def obstacles(settings: Record, path: Path, codex: Target) -> Iterator[Diagnosis
         state = as_record(states.get(f"{path}:{place}") or states.get(f"{path.resolve()}:{place}"))
         if state.get("trusted_hash") != digest or state.get("enabled") is False:
             skipped.append(event)
-    if skipped:
+    if skipped == [_IN_NEWER_RELEASES]:
+        cause = f"Codex skips the hook for {_IN_NEWER_RELEASES}, so calls that it rejects are seen late"
+        yield Diagnosis("note", f"{cause}. Trust it in /hooks, or update Codex if it is not listed there.")
+    elif skipped:
         cause = f"Codex skips the hooks for {', '.join(skipped)}, which are new, changed or switched off"
         yield Diagnosis("FIX", f"{cause}, until you trust them: type /hooks in Codex.")
 
