@@ -19,6 +19,9 @@ def agent(gemini):
 )
 def test_a_loop_that_both_guards_see_is_corrected_once_then_stopped(agent, model, lap, expected):
     model.script = lambda request: lap[request.index % len(lap)]
+    if agent.pin == "gemini-oldest" and lap[1:]:
+        # Its own guard sees no cycles, so our second detection takes its full three laps.
+        expected = [*expected, 1, 1]
     run = agent.run("Find the folder")
     assert corrections(model.requests) == expected
     assert not any(OWN_WARNING in request.text for request in model.requests)
