@@ -53,7 +53,7 @@ host-aider host-frameworks: host-%: .tools/%/.ready
 
 test-hosts: $(PROXIED)
 
-test-proxy-hosts: $(READY) $(PROXIED) host-claude-code host-codex
+test-proxy-hosts: $(READY) $(PROXIED) hosts
 	$(BIN)/pytest -q tests/hosts/test_proxy.py
 
 .tools/%/.ready: tests/hosts/rig/pins/%.txt

@@ -7,11 +7,10 @@ import pytest
 
 from tests.clients.proxy.running import Proxy
 from tests.clients.proxy.scripts import DONE, ENDLESS, LOOP, MARKER, STOPPED, corrections, looping
-from tests.hosts.hooked import healthy_work, installed
+from tests.hosts.hooked import healthy_work, installed, trust_hooks
 from tests.hosts.rig import Reply, Shell
 from tests.hosts.rig.by_base_url import Aider, LangGraph, OpenAIAgents, PydanticAI, Qwen
-from tests.hosts.rig.launchers import ClaudeCode, Codex
-from tests.hosts.test_codex_hooks import trust_hooks
+from tests.hosts.rig.launchers import ClaudeCode, Codex, Copilot, Opencode, Pi
 
 WITH_TOOLS = [ClaudeCode, Codex, Qwen, LangGraph, OpenAIAgents, PydanticAI]
 
@@ -99,15 +98,18 @@ def test_aider_is_stopped_after_the_correction_and_changes_nothing(behind_proxy,
     assert len(model.side_requests) == 3 and (agent.cwd / "notes.txt").read_text() == "old\n"
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex])
+@pytest.mark.parametrize(
+    ("kind", "flags"),
+    [(ClaudeCode, ["--hooks-only"]), *((kind, []) for kind in (ClaudeCode, Codex, Copilot, Pi, Opencode))],
+)
 @pytest.mark.parametrize("first", [LOOP, looping("thinking")], ids=["calls", "thinking"])
-def test_with_hooks_too_there_is_one_correction(kind, first, behind_proxy, model):
+def test_with_hooks_too_there_is_one_correction(kind, flags, first, behind_proxy, model):
     def script(request):
         heard = [each for each in model.requests if MARKER in each.text]
         return first if not heard else LOOP if len(heard) < 3 else DONE
 
     agent, model.script = behind_proxy(kind), script
-    with installed(agent):
+    with installed(agent, *flags):
         if kind is Codex:
             trust_hooks(agent)
         assert "All done." in agent.run("Find the folder").stdout
