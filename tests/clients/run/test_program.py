@@ -99,8 +99,8 @@ def test_a_reason_stays_text_for_github(tmp_path):
     github = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
     announcer = Announcer(said.append, None, github)
     announcer.tell(Stopped("main", 1, 1, detection, False))
-    figures = {"duration_s": 1, "steps": 1, "tokens": 0, "saw_calls": True, "resume": ["a", "b\n# c"]}
-    announcer.conclude(announcer.tally.summary(Outcome(3, detection), **figures))
+    figures = {"duration_s": 1, "steps": 1, "tokens": 0, "retries": 0, "saw_calls": True}
+    announcer.conclude(announcer.tally.summary(Outcome(3, detection), resume=["a", "b\n# c"], **figures))
     assert "\n# c" not in (tmp_path / "summary").read_text()
     assert said[0].endswith(r"::<b>[x](y) 5%250A\n::warning::\x1b")
     assert r"\<b\>\[x\]\(y\)" in (tmp_path / "summary").read_text()
