@@ -38,7 +38,7 @@ def llama_server(weights: Path, threads: int) -> Iterator[str]:
     port, log = free_port(), weights.with_name("llama-server.log")
     flags = (
         f"--host 127.0.0.1 --port {port} --threads {threads} --threads-http {4 * SLOTS} --parallel {SLOTS}"
-        f" --ctx-size {SLOTS * _SLOT_TOKENS} --cache-ram 0 --timeout 7200"
+        f" --ctx-size {SLOTS * _SLOT_TOKENS} --cache-ram 0 --flash-attn off --timeout 7200"
     )
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
     with log.open("wb") as output:
