@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -18,7 +20,7 @@ def report(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser):
-    """Opens the page as a file. Each visit must load nothing else, and raise no error or dialog."""
+    """Opens the page as a file. It must load nothing else, and show no error, dialog or missing value."""
     pages, surprises = [], []
 
     def visit(path, anchor="", **options):
@@ -34,5 +36,6 @@ def visit(browser):
 
     yield visit
     for page in pages:
+        surprises += re.findall(r"(?<=>)(?:undefined|null|false|NaN)(?=<)", page.content())
         page.close()
     assert surprises == []

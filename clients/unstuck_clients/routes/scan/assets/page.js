@@ -34,7 +34,7 @@ async function openRun(name) {
   const packed = document.getElementById(`packed-${name}`);
   const run = packed && (await unpack(packed.textContent));
   if (openRow !== row) return;
-  pane.replaceChildren(...drawHeading(row), ...(run ? [drawTimeline(run), ...drawFindings(run)] : []).filter(Boolean));
+  pane.replaceChildren(...[...drawHeading(row), ...(run ? [drawTimeline(run), ...drawFindings(run)] : [])].filter(Boolean));
   pane.dataset.run = name;
   pane.hidden = false;
 }
