@@ -78,6 +78,14 @@ def test_a_header_keeps_a_stop_from_an_equal_request(proxy, model):
     assert other.run("The same task for both") == "All done."
 
 
+def test_a_stopped_request_may_go_to_another_model(kind, proxy, model):
+    model.script, task = [looping("thinking")] * 2 + [DONE], f"Summarise report {uuid.uuid4().hex}"
+    for _ in range(2):
+        with pytest.raises(ApiError, match=STOPPED):
+            kind(proxy.url).run(task)
+    assert kind(proxy.url, model="larger").run(task) == "All done."
+
+
 def test_a_system_prompt_and_cache_marks_that_change_do_not_hide_a_loop(proxy, model):
     model.script = lambda request: LOOP
     agent = Messages(proxy.url).begin()

@@ -51,4 +51,5 @@ def test_an_upstream_that_is_down_is_named(kind, own_proxy):
         proxy = own_proxy("--set", "retry=false", upstream=f"http://127.0.0.1:{deaf.getsockname()[1]}")
         with pytest.raises(ApiError, match="upstream_unreachable") as raised:
             kind(proxy.url).run()
+        proxy.says(f"Cannot connect to 127.0.0.1:{deaf.getsockname()[1]}.")
     assert raised.value.status_code == 502

@@ -87,10 +87,9 @@ class App:
 
     async def _guard(self, request: ModelRequest, caller: Caller) -> None:
         names = sorted(value for name, value in caller.headers.items() if _NAMES_CONVERSATION.fullmatch(name))
-        conversation, known = self._services.conversations.take(
-            digest(*names) if names else "", request.history
-        )
-        conversation.is_hooked = hooks_watch(names)
+        scope, model = digest(*names) if names else "", as_text(request.fields.get("model"))
+        conversation, known = self._services.conversations.take(scope, request.history, model)
+        conversation.model, conversation.is_hooked = model, hooks_watch(names)
         try:
             await conversation.catch_up(request.history, known)
         except Exception as fault:

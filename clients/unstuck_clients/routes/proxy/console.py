@@ -5,11 +5,12 @@ import os
 import queue
 import threading
 
-from unstuck import Corrected, Detected, Event, Notice, Retry, Stopped
-from unstuck.for_clients import describe_fault, spoken
+from unstuck import Corrected, Detected, Event, GaveUp, Notice, Retry, Stopped
+from unstuck.for_clients import describe_fault
 from unstuck_protocol import Allowed, Deliberate, Replied
 
 from ...printable import printable
+from ..event_text import describe_event
 
 _MAX_NOTICES = 200
 
@@ -41,14 +42,10 @@ class Console:
 
     def _show(self, event: Event, explains: bool) -> None:
         match event:
-            case Detected(action="notify"):
-                self.say(f"Noticed ({event.detection.kind}): {event.detection.summary}")
-            case Corrected() | Stopped():
-                self.say(f"{type(event).__name__} ({event.detection.kind}): {event.detection.summary}")
-            case Retry():
-                self.say(
-                    f"Retry {event.attempt} in {spoken(event.delay_s)}, after a {event.error_class} error."
-                )
+            case Corrected():
+                self.say(f"Corrected ({event.detection.kind}): {event.detection.summary}")
+            case Detected(action="notify") | Stopped() | Retry() | GaveUp():
+                self.say(describe_event(event))
             case Replied():
                 self.say(event.message)
             case Notice() if explains:

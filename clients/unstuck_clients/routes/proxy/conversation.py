@@ -52,7 +52,7 @@ class Conversation:
         self._show = show
         self._builder = ReportBuilder(session.name)
         # By these the next request is known. `head` stands for the last one, and `answer` for its response.
-        self.head = self.opening = self.summary = self.response_id = ""
+        self.head = self.opening = self.summary = self.response_id = self.model = ""
         self.answer: Answer | None = None
         self.has_new_call_ids = False
         self.idle_since = time.monotonic()

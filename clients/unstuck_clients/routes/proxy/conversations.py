@@ -22,9 +22,13 @@ class Conversations:
         self.begin = begin
         self._idle: list[Conversation] = []
 
-    def take(self, scope: str, history: History) -> tuple[Conversation, int]:
+    def take(self, scope: str, history: History, model: str = "") -> tuple[Conversation, int]:
         """The conversation, and how many of the history's entries it has seen."""
-        candidates = [each for each in reversed(self._idle) if each.scope == scope]
+        candidates = [
+            each
+            for each in reversed(self._idle)
+            if each.scope == scope and not _falls_back(each, history, model)
+        ]
         for find in (_carried_on, _referred_to, _rewritten, _summarised):
             if found := find(candidates, history):
                 self._idle.remove(found[0])
@@ -43,6 +47,12 @@ class Conversations:
 
 
 _Found = tuple[Conversation, int] | None
+
+
+def _falls_back(conversation: Conversation, history: History, model: str) -> bool:
+    """The request whose response looped goes to another model, which has done nothing wrong."""
+    has_looped = bool(conversation.cuts or conversation.stopped_in_response)
+    return has_looped and conversation.head == history.head and conversation.model != model
 
 
 def _carried_on(candidates: list[Conversation], history: History) -> _Found:

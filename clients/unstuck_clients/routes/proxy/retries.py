@@ -13,6 +13,7 @@ from ...journal import RecordedSession, Whereabouts
 
 # Clients commonly give up on a silent server after a minute, and the answer needs some of that.
 RETRY_FOR_S = 30.0
+_TOO_LONG = "The upstream kept failing for as long as an agent will wait, so the agent got the error."
 
 
 class RequestRetries:
@@ -35,9 +36,7 @@ class RequestRetries:
                 return event.delay_s
             # An error that was never retried is the client's business, and may be routine.
             if isinstance(event, Retry | GaveUp) and event.attempt > 1:
-                reason = (
-                    event.reason if isinstance(event, GaveUp) else "The client could not be kept waiting."
-                )
+                reason = event.reason if isinstance(event, GaveUp) else _TOO_LONG
                 stamp = self._session.view.stamp
                 self._show(
                     self._session.record(GaveUp(*stamp, event.error_class, event.attempt, None, reason))

@@ -37,6 +37,5 @@ class Services:
         def begin(scope: str) -> Conversation:
             return Conversation(sessions.open(), scope, amendments, publish)
 
-        return cls(
-            Upstream(url, sessions.config, console.show), Conversations(begin), amendments, console, recovery
-        )
+        upstream = Upstream(url, sessions.config, console)
+        return cls(upstream, Conversations(begin), amendments, console, recovery)

@@ -1,16 +1,16 @@
 """The one server that the proxy talks to, and asking it again after an error that passes."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 
 import anyio
 import httpx2
 
-from unstuck import Event
 from unstuck.for_clients import Config
 from unstuck_protocol import RunEnd
 
 from ...journal import Whereabouts
 from .caller import Caller, Headers, end_to_end
+from .console import Console
 from .retries import RequestRetries
 
 _MAX_ERROR_BYTES = 64 * 1024
@@ -72,8 +72,8 @@ def decoded(body: bytes, headers: httpx2.Headers, max_bytes: int) -> bytes | Non
 
 
 class Upstream:
-    def __init__(self, url: httpx2.URL, config: Config, show: Callable[[list[Event]], None]) -> None:
-        self._show = show
+    def __init__(self, url: httpx2.URL, config: Config, console: Console) -> None:
+        self._console = console
         self._url = url
         self.path = url.path.rstrip("/")
         self._config = config
@@ -90,13 +90,17 @@ class Upstream:
             content=body,
             extensions={"timeout": _TIMEOUTS, "target": target},
         )
-        return Reply(await self.transport.handle_async_request(request))
+        try:
+            return Reply(await self.transport.handle_async_request(request))
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            self._console.notice(f"Cannot connect to {self._url.netloc.decode()}. Is the upstream running?")
+            raise
 
     async def persist(
         self, caller: Caller, headers: Headers, body: bytes, where: Whereabouts, *, amended: bool = False
     ) -> Reply:
         """Sends the request until it succeeds, fails for good, or has been failing for too long."""
-        retries = RequestRetries(self._config, where, self._show)
+        retries = RequestRetries(self._config, where, self._console.show)
         while True:
             outcome, failure = await self._try(caller, headers, body)
             delay_s = None
