@@ -90,8 +90,18 @@ def test_a_loop_is_stopped_and_reported_everywhere(tmp_path):
         "working",
         f"::error title=unstuck stopped the agent ({kind})::{reason}",
         f"unstuck: Stopped ({kind}): {reason}",
+        "unstuck: The agent got no correction, because it cannot be resumed: see --resume-with.",
     ]
     assert kind in (tmp_path / "summary").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [([], b"see --resume-with"), (["--resume-with", "echo {session} {message}"], b"no id for {session}")],
+)
+def test_a_stop_without_a_correction_says_why(options, cause):
+    done = run(*options, "--", "sh", "-c", LOOP)
+    assert done.returncode == 3 and cause in done.stderr
 
 
 def test_a_reason_stays_text_for_github(tmp_path):

@@ -46,6 +46,9 @@ def supervise(plan: Plan, flags: Mapping[str, Any], events: BinaryIO | None) -> 
         # A guard inside the command has run the settings file's command already.
         if outcome.stop and (not outcome.from_inside or flags.get("notify_command")):
             announcer.notify(Stopped(*supervisor.watch.session.view.stamp, outcome.stop, False))
+        if outcome.stop and supervisor.watch.could_not_correct:
+            cause = "its output gave no id for {session}" if plan.resume_with else "see --resume-with"
+            announcer.say(f"The agent got no correction, because it cannot be resumed: {cause}.")
         if outcome.stop and (patterns := supervisor.watch.patterns_to_allow(launcher.now())):
             announcer.say(
                 f"If the repeating is intended, put this in unstuck.toml: {may_repeat_line(patterns)}"

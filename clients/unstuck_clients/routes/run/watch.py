@@ -41,6 +41,7 @@ class Watch:
         self.reader = OutputReader(live_since)
         self.steps = 0
         self.cut: PendingCut | None = None
+        self.could_not_correct = False
         # The end of a run that was not yet told to the session, since only the last may be retried.
         self._held_end: RunEnd | None = None
         self.last_end: RunEnd | None = None
@@ -187,6 +188,7 @@ class Watch:
         detected = None
         lost = any(isinstance(event, Corrected) for event in events) and not self.can_resume
         if lost:
+            self.could_not_correct = True
             events = [event for event in events if not isinstance(event, Detected | Corrected)]
             events += self.session.handle(CorrectionLost(MAIN, unreachable=True), now)
         for event in events:
