@@ -77,6 +77,8 @@ def log(id: int | None, since: float | None, here: bool, host: str | None, as_js
         listing.print_list(entries)
     else:
         print(_why_empty(everything))
+    # click ends quietly on a closed pipe, but only if that shows before the command returns.
+    sys.stdout.flush()
 
 
 def _folders_here(folders: set[str]) -> set[str]:
@@ -98,5 +100,8 @@ def _why_empty(everything: list[JournalEntry]) -> str:
     settings = load_config(Path.cwd()).values
     for name, value in [("journal", False), ("enabled", False), ("watch_only", True)]:
         if settings.get(name) is value:
-            return f"The journal is empty, and the settings say {name} = {str(value).lower()}."
+            return (
+                f"The journal is empty, and the settings say {name} = {str(value).lower()}.\n"
+                "`unstuck scan` finds the loops in your saved sessions."
+            )
     return "The journal is empty: unstuck has not had to step in. `unstuck doctor` checks its wiring."

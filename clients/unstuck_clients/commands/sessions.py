@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _NO_SESSIONS = (
     "No session is being guarded now. `unstuck log` shows what was done in earlier ones.\n"
-    "If an agent is at work, run `unstuck doctor`."
+    "If an agent is at work, run `unstuck doctor`. Behind the proxy, send this command as a prompt."
 )
 _WHICH = (
     "SESSION is the start of a name or an id. The default is the session that this is typed in, or else the "

@@ -11,6 +11,7 @@ import msgspec
 from unstuck.for_clients import NotifyCommand
 from unstuck_protocol import GaveUp, Stopped
 
+from .. import hosts
 from ..enclosing_run import outside_any_run
 from ..printable import printable
 from .entry import Whereabouts
@@ -30,8 +31,9 @@ def notify(command: NotifyCommand, event: Stopped | GaveUp, where: Whereabouts, 
     did, why = (
         ("stopped", event.detection.summary) if isinstance(event, Stopped) else ("gave up on", event.reason)
     )
+    agent = where.host if where.host in hosts.names("install") else "the agent"
     place = f" in {where.folder}" if where.folder else ""
-    text = printable(f"unstuck {did} {where.host or 'the agent'}{place}: {why}")
+    text = printable(f"unstuck {did} {agent}{place}: {why}")
     try:
         # Unlike a pipe, a file takes the event whether or not it is read.
         with tempfile.TemporaryFile() as stdin:

@@ -95,7 +95,7 @@ def _totals(entries: list[JournalEntry]) -> Iterator[str]:
                 corrections += f", {outcomes['corrected', outcome]:,} {words}"
     yield f"{corrections}."
     lifted = outcomes["stopped", "allowed"]
-    yield counted(types["stopped"], "stop") + (f", {lifted:,} of them lifted by you." if lifted else ".")
+    yield counted(types["stopped"], "stop") + (f", {lifted:,} of them allowed by you." if lifted else ".")
     retries = f"{types['retry']:,} {'retry' if types['retry'] == 1 else 'retries'}"
     saved = f": {outcomes['retry', 'recovered']:,} saved a run" if types["retry"] else ""
     yield f"{retries}{saved}. {counted(types['gave-up'], 'give-up')}."

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import subprocess
 import time
 import tomllib
 from datetime import datetime
@@ -13,6 +15,7 @@ from click.testing import CliRunner
 from tests.browser.invented import Session
 from tests.clients.journal.agent import Agent, restore_version_1
 from tests.clients.transcripts import samples
+from tests.support import UNSTUCK
 from unstuck_clients.commands.log import log as command
 from unstuck_clients.journal.entry import JournalEntry, Whereabouts
 from unstuck_clients.journal.store import journal_file, write_entries
@@ -41,7 +44,7 @@ def test_the_list_is_newest_first_and_ends_with_the_totals():
         "pi  a1  /shop",
         "",
         "4 corrections: 1 recovered (25%), 1 looped again, 1 answered as deliberate, 1 not known.",
-        "1 stop, 1 of them lifted by you.",
+        "1 stop, 1 of them allowed by you.",
         "2 retries: 1 saved a run. 1 give-up.",
     ]
 
@@ -216,3 +219,12 @@ def test_with_no_transcript_the_suggestion_is_to_save_it_next_time():
     assert "same call" not in log().stdout
     allow(["make check"])
     assert "the same call 2 times" in log().stdout and "unstuck allow --save" in log().stdout
+
+
+def test_a_closed_pipe_is_no_fault():
+    record()
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed:
+        done = subprocess.run([UNSTUCK, "log"], stdout=closed, stderr=subprocess.PIPE)
+    assert done.stderr == b""
