@@ -29,9 +29,8 @@ def test_a_loop_is_corrected_once_and_stopped_until_the_person_says_otherwise(ag
 def test_runs_that_end_in_one_api_error_are_corrected_then_stopped(agent, model):
     model.script = lambda request: HttpError(400, "messages.1: ids must be unique")
     agent.run("Fix the build")
-    # Six are enough, unless a busy machine makes `claude -p` exit before its hook has reported an error.
-    runs = (agent.run("continue", "--continue") for _ in range(12))
-    assert any("unstuck stopped the agent" in run.stdout for run in runs)
+    runs = [agent.run("continue", "--continue") for _ in range(6)]
+    assert "unstuck stopped the agent" in runs[-1].stdout
     assert corrections(model.requests)[-1] == 1
 
 

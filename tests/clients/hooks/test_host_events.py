@@ -1,5 +1,7 @@
 """What is particular to one host."""
 
+import json
+
 import pytest
 
 ANSWER = "I changed the linker flags, and the build gives the same output."
@@ -72,6 +74,22 @@ def test_claude_codes_runs_that_end_in_one_api_error_are_corrected_then_stopped(
     assert [bool(it.context) for it in answers] == [False] * 3 + [True] + [False] * 3
     assert "unstuck corrected" in answers[3]["systemMessage"]
     assert answers[-1].refusal.count("unstuck stopped") == 1
+
+
+@pytest.mark.parametrize(
+    "events", [["SessionEnd"], ["StopFailure", "SessionEnd"], ["SessionEnd", "StopFailure"]]
+)
+def test_an_api_error_counts_once_whichever_hook_gets_to_run(warm, events, tmp_path):
+    agent, said, answers = warm.agent("claude-code"), "API Error: 400 tool_use ids must be unique", []
+    record = {"type": "assistant", "isApiErrorMessage": True, "message": {"content": [{"text": said}]}}
+    transcript = tmp_path / "session.jsonl"
+    for _ in range(4):
+        answers.append(agent.prompt("continue", transcript_path=str(transcript)))
+        with transcript.open("a") as file:
+            print(json.dumps(record), file=file)
+        for name in events:
+            agent.send(name, last_assistant_message=said, transcript_path=str(transcript))
+    assert [bool(it.context) for it in answers] == [False] * 3 + [True]
 
 
 def test_a_compaction_shows_nothing_of_a_stop(warm):

@@ -25,6 +25,8 @@ class State(HookState):
     ran: Sequence[tuple[str, bool | None, float]] = ()
     # The last prompt was refused, so `claude -p` has printed why.
     refused = False
+    # The event by which this run's failure was reported.
+    failure_seen_at: str | None = None
 
 
 def read(event: Json, state: State) -> HookStep | None:
@@ -37,6 +39,7 @@ def read(event: Json, state: State) -> HookStep | None:
     match event["hook_event_name"]:
         case "UserPromptSubmit":
             _transcript(event, state).skip()
+            state.failure_seen_at = None
             return HookStep(*_prompt(event, state), subagent=subagent, reaches_model=True)
         case "PostToolBatch":
             # Only this event has the results as the model reads them, and the calls that were never run.
@@ -62,10 +65,11 @@ def read(event: Json, state: State) -> HookStep | None:
             # Every call is reported, so a run with none really made none.
             summary: Json = {"outcome": event.get("last_assistant_message"), "actions": []}
             return HookStep(("run/end", summary), subagent=subagent, ends_run=True)
-        case "StopFailure":
-            return HookStep(_failure(event), subagent=subagent, reaches_person=False)
-        case "SessionEnd" if stop := event.get("unstuck_stop"):  # from the mod
-            report_stop("claude-code", event["session_id"], stop["kind"], stop["reason"])
+        case "StopFailure" if subagent or state.failure_seen_at != "SessionEnd":
+            error = event.get("last_assistant_message") or event.get("error_details") or event.get("error")
+            return _failure(text_of(error), event, state)
+        case "SessionEnd":
+            return _session_end(event, state)
         case "SubagentStop" if subagent:
             return HookStep(subagent=subagent, finished=subagent)
     return None
@@ -123,10 +127,23 @@ def _answers(event: Json, state: State) -> list[Message]:
     return reports
 
 
-def _failure(event: Json) -> Message:
-    error = text_of(event.get("last_assistant_message") or event.get("error_details") or event.get("error"))
+def _session_end(event: Json, state: State) -> HookStep | None:
+    if stop := event.get("unstuck_stop"):  # from the mod
+        report_stop("claude-code", event["session_id"], stop["kind"], stop["reason"])
+    elif not state.failure_seen_at:
+        # `claude -p` does not wait for its StopFailure hook, and may have killed it.
+        match _transcript(event, state).news(b'"assistant"'):
+            case [*_, (_, {"isApiErrorMessage": True, "message": {"content": content}})]:
+                return _failure(text_of(content), event, state)
+    return None
+
+
+def _failure(error: str, event: Json, state: State) -> HookStep:
+    if not (subagent := event.get("agent_id")):
+        state.failure_seen_at = event["hook_event_name"]
     status = re.match(r"API Error: ([45]\d\d)\b", error)
-    return "run/end", {"error": error, "status": int(status[1]) if status else None}
+    report: Message = "run/end", {"error": error, "status": int(status[1]) if status else None}
+    return HookStep(report, subagent=subagent, reaches_person=False)
 
 
 def _failed(event: Json) -> bool | None:
