@@ -3,6 +3,7 @@
 # ruff: noqa: PTH111, PTH118
 import json
 import os
+import time
 from collections.abc import Sequence
 
 from ...formats.content import digest_of, text_of
@@ -24,6 +25,7 @@ from .output import exit_code, unwrapped
 
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
 _SHELLS = ("Bash", "read_bash", "powershell")
+_LOOKS, _PAUSE_S = 20, 0.03
 
 
 class State(HookState):
@@ -66,7 +68,7 @@ def read(event: Json, state: State) -> HookStep | None:
             return HookStep(COMPACTED, subagent=subagent)
         case "Stop" if not subagent:
             # A run whose last words cannot be read is not judged.
-            reply = _news(event, state)[1]
+            reply = _last_words(event, state)
             return HookStep(("run/end", {"outcome": reply, "interrupted": reply is None}), ends_run=True)
         case "SubagentStop" if subagent:
             return HookStep(subagent=subagent, finished=subagent)
@@ -126,6 +128,15 @@ def _events_file(event: Json, state: State) -> Transcript:
         "transcript_path", os.path.join(home, "session-state", event["session_id"], "events.jsonl")
     )
     return Transcript(event["transcript_path"], state)
+
+
+def _last_words(event: Json, state: State) -> str | None:
+    """Copilot writes its file a moment after the event."""
+    for _ in range(_LOOKS):
+        if (reply := _news(event, state)[1]) is not None or not _events_file(event, state).exists:
+            break
+        time.sleep(_PAUSE_S)
+    return reply
 
 
 def _news(event: Json, state: State) -> tuple[list[Message], str | None]:
