@@ -28,7 +28,8 @@ def test_a_run_is_read_from_the_stream_and_found_among_the_saved_sessions(host, 
 
 
 def test_a_loop_is_seen_though_each_large_result_is_kept_in_a_new_file(host, model):
-    model.script = [Reply(calls=[Shell("seq -f 'row %g of the table' 6000")])] * 4 + [Reply("Done.")]
+    # Of more than a pipe holds, opencode may lose a part, and then the results really differ.
+    model.script = [Reply(calls=[Shell("seq -f 'row %g of the table' 2500")])] * 4 + [Reply("Done.")]
     host.run("Dump it")
     (run,) = host.execute(["unstuck", "scan", "--json"]).events
     assert [detection["kind"] for detection in run["detections"]] == ["call_cycle"]
