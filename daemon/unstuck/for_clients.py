@@ -10,6 +10,7 @@ from .session.door import Input as Input
 from .session.door import SubagentLooped as SubagentLooped
 from .session.door import Timeout as Timeout
 from .session.door import View as View
+from .session.messages import CUT_MARK as CUT_MARK
 from .session.messages import MARKER as MARKER
 from .session.session import Session as Session
 from .settings.files import load_config as load_config

@@ -256,3 +256,19 @@ def test_the_calls_of_restarted_runs_are_not_repeats(guard):
         assert fail_alike(guard, 2) + guard.end_run(interrupted=True) == []
         guard.control("ignore-next-run")
         guard.prompt("continue")
+
+
+@pytest.mark.parametrize(("ending", "expected"), [(".", CORRECTED), ("✂", [])])
+def test_a_loop_that_the_proxy_has_cut_is_not_corrected_again(guard, ending, expected):
+    found_at = Guard().delta("thinking", LOOP)[0].detection.chars
+    assert types(guard.delta("thinking", LOOP[: found_at - 1] + ending) + guard.end_response()) == expected
+
+
+def test_a_loop_on_the_proxys_mark_is_still_caught(guard):
+    assert types(guard.delta("thinking", "Let me cut it here ✂ and look once more. " * 400)) == CORRECTED
+
+
+def test_a_loop_after_the_proxys_mark_is_placed_in_the_whole_response(guard):
+    before = f"{fresh_prose(400)}✂{fresh_prose(400, 1)}"
+    detected, _ = guard.delta("thinking", before + LOOP)
+    assert abs(detected.detection.onset.offset - len(before)) < 500

@@ -52,7 +52,8 @@ def test_healthy_work_and_then_a_loop_of_calls(kind, behind_proxy, model):
 @pytest.mark.parametrize("kind", WITH_TOOLS)
 def test_a_looping_response_is_cut_and_the_work_goes_on(kind, channel, behind_proxy, model):
     agent, streams = behind_proxy(kind), kind is not PydanticAI
-    model.script = [looping(channel, streams), Reply("Writing.", "Afresh.", [Shell("touch made")]), DONE]
+    thinking = "" if kind is LangGraph else "Afresh."  # it never sends thinking back, which providers refuse
+    model.script = [looping(channel, streams), Reply("Writing.", thinking, [Shell("touch made")]), DONE]
     run = agent.run("Make the file")
     assert run.returncode == 0 and "All done." in run.stdout, output(run)
     assert (agent.cwd / "made").exists() and model.requests[0].was_cut() == streams
@@ -114,4 +115,6 @@ def test_with_hooks_too_there_is_one_correction(kind, flags, first, behind_proxy
             trust_hooks(agent)
         assert "All done." in agent.run("Find the folder").stdout
     assert max(corrections(model)) == 1
-    assert agent.execute(["unstuck", "log", "--json"]).stdout.count('"corrected"') == 1
+    # Copilot CLI asks at temperature 0, so its first cut is followed by a try with no correction.
+    cuts = 2 if kind is Copilot and first is not LOOP else 1
+    assert agent.execute(["unstuck", "log", "--json"]).stdout.count('"corrected"') == cuts

@@ -48,7 +48,7 @@ class ChannelWatch:
                 for feed in feeds:
                     readers[feed].append(rule)
         self._channel, self._step = channel, step
-        self._chars = self._judged_chars = self._blocks_to_skip = 0
+        self.chars = self._judged_chars = self._blocks_to_skip = 0
         self._is_json = channel == "tool_args"
         self._open_escape = self._waiting = ""
         self._sketch = Sketch()
@@ -62,15 +62,15 @@ class ChannelWatch:
         self._windows = Windows(settings) if self._window_rules else None
 
     def feed(self, text: str, last: bool = False) -> Detection | None:
-        self._chars += len(text)
+        self.chars += len(text)
         if self._is_json:
             text, self._open_escape = unescape(self._open_escape + text)
             text, self._waiting = self._waiting + text, ""
             if len(text) < _MIN_CHARS and not last:
                 self._waiting = text
                 return None
-        block = Block(text, self._judged_chars, self._chars)
-        self._judged_chars = self._chars
+        block = Block(text, self._judged_chars, self.chars)
+        self._judged_chars = self.chars
         if self._windows and (recurring := self._windows.read(block, last)):
             for rule in self._window_rules:
                 if answer := rule.see_windows(recurring):
@@ -98,11 +98,11 @@ class ChannelWatch:
             answers += [(rule, rule.see_returns(passages, block)) for rule in self._return_rules]
         self._close_reading.feed(block, answers)
         is_quiet = not (cycle or sketch.echoes & _LAST_TWO_BLOCKS or self._close_reading.is_reading)
-        if is_quiet and self._chars >= _CHARS_PER_SKIP:
-            self._blocks_to_skip = min(self._chars // _CHARS_PER_SKIP, _MAX_SKIP)
+        if is_quiet and self.chars >= _CHARS_PER_SKIP:
+            self._blocks_to_skip = min(self.chars // _CHARS_PER_SKIP, _MAX_SKIP)
 
     def _decide(self, answers: list[tuple[StreamRule, Answer]]) -> Detection | None:
         if not (chosen := arbitrate(answers)):
             return None
         found = chosen[1]
-        return replace(found, onset=Onset(self._step, found.onset.offset, self._channel), chars=self._chars)
+        return replace(found, onset=Onset(self._step, found.onset.offset, self._channel), chars=self.chars)

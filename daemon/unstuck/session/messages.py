@@ -6,6 +6,8 @@ from collections import deque
 from unstuck_protocol import Detection, Settings
 
 MARKER = "[unstuck]"
+# Where the proxy has cut a response. It is one character, so that no two blocks can share it.
+CUT_MARK = "\N{BLACK SCISSORS}"
 _CORRECTION = (
     f"{MARKER} You appear to be stuck. {{reason}} {{advice}} "
     "If nothing is left to try, say what blocks you and end your turn.{offer}"

@@ -18,11 +18,14 @@ from ..rules.stream_watch import ChannelWatch
 from .allowances import Allowances
 from .batch import Batch
 from .intake import Intake
+from .messages import CUT_MARK
 from .offer import Offer, without_marker
 
 _MAX_REMEMBERED_CALLS = 512
 # A gap this long between two runs does for a sleep between two polls.
 _REST_S = 10
+# A model that loops on the mark itself must not go unread.
+_MAX_CUT_MARKS = 5
 
 
 class Watchers:
@@ -48,6 +51,7 @@ class Watchers:
         self._channels: dict[Channel, ChannelWatch | None] = {}
         # How much of each channel was read before its watch last began.
         self._passed_chars: Counter[Channel] = Counter()
+        self._cut_marks = 0
         self._exempt_in_turn = self._exempt_in_run = self._judged_in_run = False
         self._calls_of_run: Counter[int] = Counter()
         self._excused: Counter[int] = Counter()
@@ -103,7 +107,8 @@ class Watchers:
         if not (self.intake.under_way or self._left_early):  # a response with no deltas
             self._batch.response_started()
         self._batch.response_ended(cut=self._left_early)
-        found = [watch.finish(rest) for channel, rest in self._drain() if (watch := self._watch(channel))]
+        rests = [(channel, rest) for channel, rest in self._drain() if not self._was_cut(channel, rest)]
+        found = [watch.finish(rest) for channel, rest in rests if (watch := self._watch(channel))]
         self._channels.clear()
         if not self._left_early:
             self.step += 1
@@ -216,6 +221,7 @@ class Watchers:
         self.leave_response()
         self._left_early = False
         self._passed_chars.clear()
+        self._cut_marks = 0
         self._batch.response_started()
         self._enter_run()
         self._on_response()
@@ -242,12 +248,21 @@ class Watchers:
         if channel == "text":
             self.runs.said(block)
 
+    def _was_cut(self, channel: Channel, block: str) -> bool:
+        """If the proxy has dealt with a loop here, what came before is no evidence."""
+        if CUT_MARK not in block or self._cut_marks >= _MAX_CUT_MARKS or not (watch := self._watch(channel)):
+            return False
+        self._cut_marks += 1
+        self._passed_chars[channel] += watch.chars + len(block)
+        del self._channels[channel]
+        return True
+
     def _read_block(self, channel: Channel, block: str) -> list[Event] | None:
         watch = self._channels.get(channel) or self._watch(channel)
         if watch is None:
             return []
         self._note(channel, block)
-        if not (found := watch.feed(block)):
+        if self._was_cut(channel, block) or not (found := watch.feed(block)):
             return None
         # A short reply may still wait for its block to fill. This channel's rest depends on the deltas' size.
         rests = [(it, "" if it == channel else rest) for it, rest in self.intake.held() if it != "thinking"]

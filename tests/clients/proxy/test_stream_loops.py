@@ -135,10 +135,16 @@ def test_half_an_edit_in_the_text_is_not_joined_to_another(role, taught, start, 
 def test_code_that_is_only_shown_is_closed_before_the_next_response(kind, start, closing, proxy, model):
     model.script = [Reply(replace(ENDLESS, start=start)), DONE, DONE]
     agent = kind(proxy.url)
-    cut = agent.run().removeprefix(start).removesuffix(f"{closing}\n\nAll done.")
+    cut = agent.run().removeprefix(start).removesuffix(f"✂{closing}\n\nAll done.")
     assert (SENTENCE * 100).startswith(cut)
     agent.run("Now write the changelog")
     assert "```" not in model.requests[-1].text
+
+
+def test_looped_thinking_ends_in_the_mark(kind, proxy, model):
+    model.script = [looping("thinking"), DONE]
+    agent = kind(proxy.url)
+    assert agent.run() == "All done." and "✂" in str(agent.messages)
 
 
 def test_a_call_that_was_too_slow_to_hold_ends_in_an_error_and_the_retry_is_corrected(own_proxy, model):

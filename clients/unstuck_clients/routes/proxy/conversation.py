@@ -149,6 +149,8 @@ class Conversation:
     def _leave_to_host(self) -> None:
         if self.owed and self._host_corrected_in == self._session.view.epoch:
             self.owed = self._host_corrected_in = None
+            if not self._session.rehearsing:
+                self._news += self._session.withdraw()
 
     def _arrive(self, history: History, *, is_new: bool) -> None:
         is_resent = self._amendments.correction_at(history.head) is not None

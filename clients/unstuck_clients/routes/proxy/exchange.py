@@ -59,7 +59,7 @@ class Exchange:
                     return
             if self._caller.began and self._shown.reply:
                 # Some clients keep what they got of a response that failed.
-                await self._caller.write(self._shown.cut())
+                await self._caller.write(self._shown.cut(verdict.detection.onset.channel))
                 self._file_cut(self._shown.answer(), None)
             await self._fail(_failure_of(verdict))
         finally:
@@ -150,7 +150,8 @@ class Exchange:
         reply = shown.first_plain_reply if api.unsigned else ""
         self._retake = retake = Retake.after(self._conversation.cuts, self._recovery, reply)
         if self._caller.began:
-            await self._caller.write(shown.cut("" if retake.message else retake.kept))
+            looped = self._conversation.cuts[-1].detection.onset.channel
+            await self._caller.write(shown.cut(looped, "" if retake.message else retake.kept))
         return True
 
     def _answered(self, answer: Answer, reply: str, response_id: str, output: list[Record]) -> None:

@@ -3,6 +3,9 @@
 import io
 import re
 
+from unstuck.for_clients import CUT_MARK
+from unstuck_protocol import Channel
+
 from ...formats.apis.deltas import Deltas
 from .amendments import Amendment, Beginning, key_of_cut
 from .apis import Api
@@ -41,20 +44,25 @@ class Shown:
         """The reply so far, unless thinking or an earlier cut is mixed into it."""
         return "" if self._cut_reply or OPEN in self.reply else self.reply
 
-    def cut(self, goes_on_from: str = "") -> bytes:
+    def cut(self, looped: Channel | None, goes_on_from: str = "") -> bytes:
         """Returns the events that close the cut response. The next may go on from a start of its reply."""
         reply = self.reply
-        is_thinking = reply.rfind(OPEN) > reply.rfind(CLOSE)
-        ending = CLOSE * is_thinking
+        # It also tells a guard in the agent, which has read the same text, not to correct it again.
+        mark = "" if goes_on_from else CUT_MARK
+        if reply.rfind(OPEN) > reply.rfind(CLOSE):
+            ending, thought = mark + CLOSE, ""
+        else:
+            ending, thought = mark * (looped == "text"), mark * (looped == "thinking")
         if reply and not goes_on_from:
             ending += _closing_fence(without_thoughts(reply)) + "\n\n"
-        self._reply.write(ending)
-        seam = b"".join(frame.raw for frame in self._api.seam(ending))
+        frames = self._api.seam(ending, thought)
+        for frame in frames:
+            self.add(self._api.deltas(frame.payload))
         self._cut_reply = self.reply.lstrip() if goes_on_from else self.reply.strip()
         self._cut_thinking = self._thinking.getvalue().strip()
         self._cut_seals = frozenset(map(digest, self._api.seals))
         self._kept_chars = len(goes_on_from.lstrip())
-        return seam
+        return b"".join(frame.raw for frame in frames)
 
     def answer(self) -> Answer:
         return Answer.of(self.reply, self._api.calls)

@@ -81,8 +81,8 @@ class Api(ABC):
         """The client is getting this event."""
 
     @abstractmethod
-    def seam(self, text: str) -> list[Frame]:
-        """Closes what the cut left open, with `text` at the end of an open reply. Not to be `passed`."""
+    def seam(self, text: str, thought: str) -> list[Frame]:
+        """Closes what the cut left open, with these at the end of the reply and the thinking."""
 
     @abstractmethod
     def joined(self, frame: Frame) -> Frame | None:

@@ -5,6 +5,8 @@ from ....formats.fields import Record, as_record, as_records, as_text, identifie
 from ..sse import Frame, frame_of
 from .api import Api, Failure, Milestone
 
+_THINKING = ("reasoning_content", "reasoning", "thinking")
+
 
 class Chat(Api):
     path_ending = "/chat/completions"
@@ -15,6 +17,7 @@ class Chat(Api):
         super().__init__()
         self._identity: Record = {}
         self._has_role = False
+        self._last_delta: Record = {}
 
     @staticmethod
     def why_unreadable(request: Record) -> str | None:
@@ -39,15 +42,18 @@ class Chat(Api):
             return
         if not self._identity:
             self._identity = {key: event[key] for key in ("id", "object", "created", "model") if key in event}
-        self._has_role = self._has_role or bool(as_record(choice.get("delta")).get("role"))
+        self._last_delta = as_record(choice.get("delta"))
+        self._has_role = self._has_role or bool(self._last_delta.get("role"))
         for call in _calls(choice):
             self.can_join = False
             if name := as_text(as_record(call.get("function", call)).get("name")):
                 self.calls.append((identifier(call.get("id")), name))
 
-    def seam(self, text: str) -> list[Frame]:
-        choice = {"index": 0, "delta": {"content": text}, "finish_reason": None}
-        return [frame_of(self._identity | {"choices": [choice]})] if text else []
+    def seam(self, text: str, thought: str) -> list[Frame]:
+        delta = {key: thought for key in _THINKING if thought and self._last_delta.get(key)}
+        delta |= {"content": text} if text else {}
+        choice = {"index": 0, "delta": delta, "finish_reason": None}
+        return [frame_of(self._identity | {"choices": [choice]})] if delta else []
 
     def joined(self, frame: Frame) -> Frame | None:
         if "choices" not in frame.payload:

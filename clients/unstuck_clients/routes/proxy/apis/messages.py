@@ -61,11 +61,11 @@ class Messages(Api):
             case "content_block_stop":
                 self._open.pop(count(event.get("index")), None)
 
-    def seam(self, text: str) -> list[Frame]:
+    def seam(self, text: str, thought: str) -> list[Frame]:
         events: list[Record] = []
         for index, kind in self._open.items():
-            if kind == "text" and text:
-                delta = {"type": "text_delta", "text": text}
+            if ending := {"text": text, "thinking": thought}.get(kind):
+                delta = {"type": f"{kind}_delta", kind: ending}
                 events.append({"type": "content_block_delta", "index": index, "delta": delta})
             events.append({"type": "content_block_stop", "index": index})
         self._open, self._earlier_blocks = {}, self._blocks

@@ -90,10 +90,10 @@ class Responses(Api):
             name = as_text(item.get("name")) or item["type"]
             self.calls.append((identifier(item.get("call_id") or item.get("id")), name))
 
-    def seam(self, text: str) -> list[Frame]:
+    def seam(self, text: str, thought: str) -> list[Frame]:
         events: list[Record] = []
         for index, item in self._open.items():
-            events += [event | {"output_index": index} for event in item.close(text)]
+            events += [event | {"output_index": index} for event in item.close(text, thought)]
             self._finish(events[-1]["item"])
         self._cut_items += self.output
         self._open, self.output, self._earlier_items = {}, [], self._items
@@ -144,7 +144,7 @@ class _OpenItem:
         elif stage == "delta" and name in _TEXTS:
             self._texts.setdefault((name, position), io.StringIO()).write(as_text(event.get("delta")))
 
-    def close(self, ending: str) -> list[Record]:
+    def close(self, text: str, thought: str) -> list[Record]:
         events: list[Record] = []
         lists: dict[str, list[Record]] = {}
         for (name, position), written in self._texts.items():
@@ -153,7 +153,7 @@ class _OpenItem:
             is_reply = part_type == "output_text"
             extras: Record = {"logprobs": []} if is_reply else {}
             if (name, position) not in self._done:
-                if is_reply and written.write(ending):
+                if written.write(ending := text if is_reply else thought):
                     events.append({"type": f"{name}.delta", "delta": ending} | place | extras)
                 events.append({"type": f"{name}.done", "text": written.getvalue()} | place | extras)
             part: Record = {"type": part_type, "text": written.getvalue()}
