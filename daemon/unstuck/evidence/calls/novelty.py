@@ -96,7 +96,7 @@ class Novelty:
         call.steps_on = call.acts and call.progressed and self._is_familiar(request)
         call.names_the_count = b"%d" % self.instruction.times in asked
         call.probes = self._probes(call, words, quiet)
-        call.renumbered = self._numbered.repeats(call, quiet)
+        call.renumbered = self._numbered.repeats(call, asked, quiet)
         call.only_numbers_moved = again.only_numbers_moved and result.size >= _SCREENFUL_BYTES
         call.only_numbers_moved |= again.wanders and not call.new_result
         call.signs = self.waiting.signs(call, report.duration_s, self.instruction.waits) | self._signs(call)

@@ -8,6 +8,7 @@ from .call import Change, Role, SeenCall
 
 # A batch of numbered inputs gives one short message too. A long answer is more than that.
 _LONG_ANSWER_BYTES = 200
+_NUMBER = re.compile(rb"\d+")
 _NUMBER_IN_A_NAME = re.compile(rb"(?<=[a-z_-])\d+")
 
 
@@ -17,7 +18,7 @@ class Numbered:
         self._answers = Seen(512)
         self._wrote = self._repeated = False
 
-    def repeats(self, call: SeenCall, quiet: bytes) -> bool:
+    def repeats(self, call: SeenCall, asked: list[bytes], quiet: bytes) -> bool:
         request, result = call.request, call.result
         renumbered = not self._shapes.is_new(request.shape) and call.change is not Change.NONE
         wrote, repeated = self._wrote, self._repeated
@@ -27,7 +28,10 @@ class Numbered:
             return self._wrote and repeated
         if self._wrote and not request.shell:  # the next script counts if the last one changed nothing
             return repeated
-        same = not self._answers.is_new(crc32(_NUMBER_IN_A_NAME.sub(b"", quiet), request.shape))
+        # Only the call's own number is noise. Any other may name another order, host or test.
+        own = set(_NUMBER.findall(b" ".join(asked)))
+        answer = _NUMBER_IN_A_NAME.sub(lambda found: b"" if found[0] in own else found[0], quiet)
+        same = not self._answers.is_new(crc32(answer, request.shape))
         own_script = wrote and not self._wrote
         self._repeated = same and (own_script or request.is_script or result.size >= _LONG_ANSWER_BYTES)
         return self._repeated

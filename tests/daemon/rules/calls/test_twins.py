@@ -240,6 +240,11 @@ TWINS = {
         each(lambda n: Step("fetch", {"url": f"/trees?try={n}"}, source(1, 20))),
         each(lambda n: Step("fetch", {"url": f"/trees/{n}"}, source(n, 20))),
     ),
+    "an answer that only echoes the call's number": (
+        "stale_calls",
+        each(lambda n: sh(f"cat part{n}.csv", f"part{n}\n{source(1, 20)}")),
+        each(lambda n: sh(f"cat part{n}.csv", f"order_{n + 500}\n{source(1, 20)}")),
+    ),
     "a failure that returns between other calls": (
         "returning_failure",
         each(lambda n: [sh("make", "Error 2"), sh(f"./check {NAMES[n]}", f"{n} m")]),
