@@ -2,7 +2,6 @@
 
 import json
 import resource
-import shlex
 import statistics
 import sys
 import time
@@ -10,18 +9,20 @@ from contextlib import closing
 
 from tests.benchmarks import report
 from tests.clients.hooks.machine import HOOK_HOSTS, Machine
-from unstuck_clients.install.target import target_of
+from tests.support import fresh_prose
+from unstuck_clients.install.hook_command import program_for
 
 RUNS = 100
 TARGET = 4
 
 
 def result_event(host, number):
-    text = "".join(f"def step_{number}_{line}(): return {line}\n" for line in range(70))
+    text = fresh_prose(500, number)[:2048]
     call = {"tool_name": "Bash", "tool_input": {"command": f"cat part{number}.py"}, "tool_response": text}
     return {
         "claude-code": {"hook_event_name": "PostToolBatch", "tool_calls": [call]},
         "codex": {"hook_event_name": "PostToolUse", **call},
+        "copilot": {"hook_event_name": "PostToolUse", **call, "tool_result": {"text_result_for_llm": text}},
         "gemini": {"hook_event_name": "AfterTool", **call, "tool_response": {"llmContent": text}},
     }[host]
 
@@ -50,7 +51,7 @@ def main():
         for host in HOOK_HOSTS:
             agent = machine.agent(host)
             agent.prompt()
-            command = shlex.split(target_of(host).attachment.command(project=False).removesuffix("|| true"))
+            command = program_for(host, project=False)
             bare, hook = [], []
             for number in range(RUNS):
                 bare.append(timed(machine, [sys.executable, "-c", "pass"], ""))
