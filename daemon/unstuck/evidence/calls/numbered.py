@@ -31,7 +31,8 @@ class Numbered:
         # Only the call's own number is noise. Any other may name another order, host or test.
         own = set(_NUMBER.findall(b" ".join(asked)))
         answer = _NUMBER_IN_A_NAME.sub(lambda found: b"" if found[0] in own else found[0], quiet)
-        same = not self._answers.is_new(crc32(answer, request.shape))
+        forms = {crc32(it, request.shape) for it in (quiet, answer)}
+        same = self._answers.count_new(forms) < len(forms)
         own_script = wrote and not self._wrote
         self._repeated = same and (own_script or request.is_script or result.size >= _LONG_ANSWER_BYTES)
         return self._repeated

@@ -242,8 +242,8 @@ TWINS = {
     ),
     "an answer that only echoes the call's number": (
         "stale_calls",
-        each(lambda n: sh(f"cat part{n}.csv", f"part{n}\n{source(1, 20)}")),
-        each(lambda n: sh(f"cat part{n}.csv", f"order_{n + 500}\n{source(1, 20)}")),
+        each(lambda n: sh(f"cat part{n}.csv", f"part{n}\n{BANNER * 3}")),
+        each(lambda n: sh(f"cat part{n}.csv", f"order_{n + 500}\n{BANNER * 3}")),
     ),
     "a failure that returns between other calls": (
         "returning_failure",
