@@ -1,6 +1,7 @@
 """Listens on loopback until the process is told to end."""
 
 import socket
+from asyncio import selector_events
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def serve(
     services = Services.start(url, sessions, recovery, state)
     for warning in sessions.config.warnings:
         services.console.notice(warning)
+    _read_in_small_pieces()
     try:
         anyio.run(_run, listener, services, lambda: on_listening(f"http://127.0.0.1:{port}"))
     except KeyboardInterrupt:
@@ -47,6 +49,12 @@ def serve(
         pass
     finally:
         services.conversations.close()
+
+
+def _read_in_small_pieces() -> None:
+    """asyncio allocates 256 KiB for each read, which fragments the heap, and has no setting for it."""
+    if transport := getattr(selector_events, "_SelectorTransport", None):
+        transport.max_size = 16 * 1024
 
 
 def _checked(upstream: str) -> httpx2.URL:
