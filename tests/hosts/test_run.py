@@ -147,6 +147,8 @@ def test_a_404_that_the_host_blames_on_the_model_is_retried(host, model):
 
 @pytest.mark.parametrize("host", ["claude-code", "gemini", "pi"], indirect=True)
 def test_a_first_response_that_loops_is_cut_and_corrected(host, model):
+    if host.pin == "pi-oldest":
+        pytest.skip("it saves no session until a response has ended")
     without_own_loop_guard(host)
     model.script = lambda request: Reply("Done." if CORRECTION in request.text else Repeat(RUMINATION))
     run, events = supervised(host, flags=["--include-partial-messages"] * (host.name == "claude-code"))

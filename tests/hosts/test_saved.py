@@ -12,9 +12,9 @@ def test_a_run_is_read_from_the_stream_and_found_among_the_saved_sessions(host, 
     model.script = [*(Reply(calls=[call]) for call in calls), Reply("Done.")]
     stream = one_run(host.run("Build it", stream=True).stdout)
     slept, failed, *_ = reports(stream, ToolResult)
-    # Gemini's stream has no exit codes, and Codex's no times.
+    # Gemini's stream has no exit codes, and those of Codex and the oldest Pi no times.
     assert (slept.error, failed.error) == ((None, None) if host.name == "gemini" else (False, True))
-    assert slept.duration_s is None if host.name == "codex" else slept.duration_s >= 1
+    assert slept.duration_s is None if host.pin in ("codex", "pi-oldest") else slept.duration_s >= 1
     assert (stream.host, actions(stream)) == (host.name, ["correct"])
 
     scanned = host.execute(["unstuck", "scan", "--json"])
