@@ -39,7 +39,7 @@ soak-proxy: $(READY)
 # With `--prefix`, npm ignores `overrides` when the path holds a link.
 .tools/peers/%/.ready: $(PEER_PINS)/%.json | .tools/node/bin/node
 	rm -rf $(@D) && mkdir -p $(@D) && cp $< $(@D)/package.json
-	cd $(@D) && $(WITH_NODE) npm install --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel=error
+	cd $(@D) && $(WITH_NODE) npm install $(AS_OF) --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel=error
 	touch $@
 
 .tools/peers/%/.ready: $(PEER_PINS)/%.txt

@@ -2,6 +2,8 @@
 HOSTS := pi claude-code codex gemini opencode copilot
 NODE := .tools/node/bin/node
 WITH_NODE := PATH="$(CURDIR)/.tools/node/bin:$$PATH"
+# A pin does not hold a package's own dependencies, so a date does. Move it on with the pins.
+AS_OF := --before=2026-12-27
 
 .PHONY: test-hosts test-pi hosts $(HOSTS:%=host-%)
 
@@ -34,7 +36,7 @@ $(NODE):
 # The folder gets its name last, so that an interrupted install is tried again.
 .tools/%/package.json: tests/hosts/rig/pins/%.json | $(NODE)
 	rm -rf $(@D) && mkdir -p $(@D).partial && cp $< $(@D).partial/package.json
-	$(WITH_NODE) npm install --prefix $(@D).partial --no-audit --no-fund --no-package-lock --loglevel=error
+	$(WITH_NODE) npm install --prefix $(@D).partial $(AS_OF) --no-audit --no-fund --no-package-lock --loglevel=error
 	mv $(@D).partial $(@D)
 
 .PHONY: test-editors
