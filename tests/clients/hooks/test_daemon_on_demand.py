@@ -213,3 +213,14 @@ def test_a_warm_hook_imports_nothing_slow(warm):
     added = imports(UNSTUCK, "hook", "codex") - imports("-c", "pass")
     assert "unstuck_clients.routes.hook.bridge" in added
     assert not added & {"click", "msgspec", "unstuck", "typing", "pathlib", "dataclasses", "subprocess"}
+
+
+def test_a_hook_that_its_host_ends_still_finishes(machine):
+    event = json.dumps({"session_id": "s", "hook_event_name": "StopFailure", "error": "unknown"})
+    argv = [sys.executable, "-m", "unstuck_clients", "hook", "claude-code"]
+    with subprocess.Popen(argv, cwd=machine.cwd, env=machine.env, stdin=subprocess.PIPE) as hook:
+        # More than a pipe holds, so the hook is reading by the time that this returns.
+        hook.stdin.write(event.encode() + b" " * 2**20)
+        hook.terminate()
+    assert hook.returncode == 0
+    assert "claude-code:s " in machine.unstuck("status").stdout

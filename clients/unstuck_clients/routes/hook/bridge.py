@@ -36,6 +36,8 @@ def run_hook(host: str) -> int:
     try:
         signal.signal(signal.SIGALRM, _out_of_time)
         signal.alarm(TIME_LIMIT_S)
+        # A host that exits ends its hooks. Between the daemon's verdict and saving it, that would lose it.
+        signal.signal(signal.SIGTERM, lambda *_: None)
         raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
         if any(name.endswith(SUPERVISED) and os.environ[name] == "1" for name in os.environ):
             return 0
